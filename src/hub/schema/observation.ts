@@ -1,0 +1,58 @@
+import type { Report } from "./report.ts";
+import type { UpstreamState } from "./vocabulary.ts";
+
+/** A problem's identity in one source, and what that source says about it. */
+export interface RefFacts {
+  /** Stable within the source. Observations with the same key are the same item. */
+  key: string;
+  url?: string;
+  /** The name people know it by, such as `SHOP-1A`. Search finds it. */
+  label?: string;
+  /** The source's own lifetime count. Without one, the hub counts the sightings. */
+  total?: number;
+  /** How many users the source says were affected. */
+  users?: number;
+  /** Epoch milliseconds. */
+  firstSeenAt?: number;
+  /** Epoch milliseconds. */
+  lastSeenAt?: number;
+  /** A ref that is first met in any state but `open` makes no item until it opens. */
+  state?: UpstreamState;
+  /** With `state: "merged"`, the key of the ref that absorbed this one. */
+  mergedInto?: string;
+  /** Whatever the connector needs to find the ref again. It comes back in `KnownRef`. */
+  memo?: string;
+}
+
+export interface ObservedFile {
+  name: string;
+  mime?: string;
+  bytes: Uint8Array;
+}
+
+/** Something that a source saw. */
+export interface Observation {
+  /** Leave it out and the hub groups by fingerprint, then by the error's signature. */
+  ref?: RefFacts;
+  /**
+   * One sighting, named by `event_id` and dated by `occurred_at`. It is read as leniently as a report to `/ingest`,
+   * then redacted and cut to size. Leave it out to update only what is known about the ref.
+   */
+  report?: Partial<Report>;
+  /** How many failures the sighting stands for; 1 by default. When it is read again, the larger count stays. */
+  count?: number;
+  /** Who was affected. Only a hash is stored. */
+  user?: string;
+  /** Make no item until this many distinct users have been seen, across polls. */
+  minUsers?: number;
+  files?: ObservedFile[];
+}
+
+/** Proof that the app was in use, which is what gives silence its meaning. */
+export interface Traffic {
+  /** Epoch milliseconds. */
+  at: number;
+  count: number;
+  release?: string;
+  environment?: string;
+}

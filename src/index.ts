@@ -1,0 +1,30 @@
+/** The public entry point: what a connector is written against. Everything exported here is a promise. */
+export * as z from "zod";
+export type { Observation, ObservedFile, RefFacts, Traffic } from "./hub/schema/observation.ts";
+export type {
+  Breadcrumb,
+  Cause,
+  CodeLocation,
+  Frame,
+  NetworkCall,
+  ReportedError,
+  Thread,
+} from "./hub/schema/report.ts";
+export { Report } from "./hub/schema/report.ts";
+export type { ItemType, Severity, UpstreamState } from "./hub/schema/vocabulary.ts";
+export type {
+  Change,
+  Connector,
+  Context,
+  KnownRef,
+  NormalizeContext,
+  Page,
+  PushedRequest,
+  Received,
+  Stream,
+  Window,
+} from "./sources/connector.ts";
+export { defineConnector } from "./sources/connector.ts";
+export { RequestRefused, SourceError } from "./sources/errors.ts";
+export type { ProjectKey, SdkDelivery, SdkEndpoint, SdkRoute } from "./sources/sdk-endpoint.ts";
+export type { VendorClient, VendorRequest, VendorResponse } from "./sources/vendor-http.ts";

@@ -1,0 +1,26 @@
+type QueryValue = string | number | boolean;
+
+export interface VendorRequest {
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  headers?: Record<string, string>;
+  /** An array repeats its name, and `undefined` leaves it out. */
+  query?: Record<string, QueryValue | QueryValue[] | undefined>;
+  json?: unknown;
+  /** Statuses outside 2xx to return rather than throw, such as 404. */
+  allow?: number[];
+}
+
+export interface VendorResponse {
+  status: number;
+  /** Names are in lower case. */
+  headers: Record<string, string | undefined>;
+  /** The parsed JSON, or the text if it is not JSON. */
+  body: unknown;
+}
+
+/**
+ * Calls the vendor. It honours the proxy variables, times out, caps the size of answers, keeps at most four calls in
+ * flight and never follows a redirect. It retries 429, 5xx and network failures for a short while.
+ * Any other status outside 2xx throws a `SourceError` that carries the response; 401 and 403 pause the source.
+ */
+export type VendorClient = (url: string, request?: VendorRequest) => Promise<VendorResponse>;
