@@ -1,0 +1,79 @@
+import { randomBytes } from "node:crypto";
+import { Conflict } from "../errors.ts";
+import type { Item } from "../store/tables.ts";
+import { oneLine } from "../text.ts";
+import { HOUR, toIso } from "../time.ts";
+
+export const LEASE = 2 * HOUR;
+
+/** What an agent's call reveals about who is making it. Many agents share a name, so a name alone proves little. */
+export interface Claimant {
+  agent?: string;
+  claimId?: string;
+  /** Set for calls over stdio, where one process serves one client. */
+  process?: string;
+}
+
+type Claim = Pick<Item, "assignee_agent" | "claim_id" | "claim_process" | "claim_expires_at">;
+
+/** Ends the lease and leaves the assignee, who did the work. */
+export const NO_LEASE = { claim_id: null, claim_process: null, claim_expires_at: null } satisfies Partial<Claim>;
+export const NO_CLAIM: Claim = { ...NO_LEASE, assignee_agent: null };
+
+export function newClaim({ agent, process }: Claimant & { agent: string }, now: number): Claim {
+  return {
+    assignee_agent: agent,
+    claim_id: `cl_${randomBytes(6).toString("hex")}`,
+    claim_process: process ?? null,
+    claim_expires_at: now + LEASE,
+  };
+}
+
+export function isClaimed(item: Claim, now: number): boolean {
+  return (item.claim_expires_at ?? 0) > now;
+}
+
+/** `likely` is a caller who may be the holder and cannot prove it, as over stateless HTTP without the `claim_id`. */
+export function standing(item: Claim, caller: Claimant): "holder" | "likely" | "unknown" | "stranger" {
+  if (caller.claimId !== undefined) return caller.claimId === item.claim_id ? "holder" : "stranger";
+  if (caller.agent !== undefined && caller.agent !== item.assignee_agent) return "stranger";
+  if (caller.process && item.claim_process) return caller.process === item.claim_process ? "holder" : "stranger";
+  return caller.agent === undefined ? "unknown" : "likely";
+}
+
+function heldBy(item: Item): string {
+  return `${item.id} is claimed by ${JSON.stringify(oneLine(item.assignee_agent ?? ""))} until ${toIso(item.claim_expires_at ?? 0)}.`;
+}
+
+/** The changes that a claim makes. The holder claiming again only renews the lease. */
+export function claim(item: Item, caller: Claimant & { agent: string }, force: boolean, now: number): Partial<Item> {
+  const status = item.status === "open" || item.status === "triaged" ? "in_progress" : item.status;
+  if (isClaimed(item, now) && standing(item, caller) === "holder") {
+    return { ...newClaim(caller, now), claim_id: item.claim_id, status };
+  }
+  if (isClaimed(item, now) && !force) {
+    throw new Conflict(
+      `${heldBy(item)} Pick another item (claim without an id takes the next one), ` +
+        "pass the claim_id if the claim is yours, or pass force to take it over.",
+    );
+  }
+  return { ...newClaim(caller, now), status };
+}
+
+export function renewal(item: Claim, caller: Claimant, now: number): Partial<Item> {
+  const renews = isClaimed(item, now) && ["holder", "likely"].includes(standing(item, caller));
+  return renews ? { claim_expires_at: now + LEASE } : {};
+}
+
+export function refuseStranger(item: Item, caller: Claimant, now: number): void {
+  if (!isClaimed(item, now) || standing(item, caller) !== "stranger") return;
+  throw new Conflict(
+    `${heldBy(item)} Only the holder can change its status: pass the claim_id if the claim is yours. ` +
+      "Otherwise add a comment, or claim it with force.",
+  );
+}
+
+/** Work that nobody is doing goes back in the queue. Finished work only loses its lease. */
+export function lapse(item: Item): Partial<Item> {
+  return item.status === "in_progress" ? { ...NO_CLAIM, status: "open" } : NO_LEASE;
+}

@@ -1,0 +1,51 @@
+import { Severity } from "../schema/vocabulary.ts";
+import type { Item } from "../store/tables.ts";
+import { plural } from "../text.ts";
+import { DAY, HOUR } from "../time.ts";
+import { isClosed } from "./lifecycle.ts";
+
+const RATE = { jump: 10, floor: 30 };
+const REACH = { jump: 5, floor: 20 };
+/** How far back the usual rate is measured. */
+export const BASELINE = 7 * DAY;
+
+export interface RecentRate {
+  /** Occurrences in this clock hour and the one before. */
+  recent: number;
+  /** Occurrences before that, back to `BASELINE`. */
+  earlier: number;
+}
+
+/** A jump needs a past to stand out from, and one surge should raise an item one step, not three. */
+export function canEscalate(item: Item, now: number): boolean {
+  return !isClosed(item.status) && now - item.created_at > 2 * HOUR && now - (item.escalated_at ?? 0) > DAY;
+}
+
+/** What jumped, in words, if anything did. */
+export function surgeOf(item: Item, { recent, earlier }: RecentRate, now: number): string | undefined {
+  const watched = Math.min(BASELINE, now - item.created_at) - HOUR;
+  // A poller's first sight of an old issue brings a lifetime count and no hours, so that rate is weighed too.
+  const lifetime = (item.occurrences - recent) / Math.max(HOUR, now - item.first_seen_at - HOUR);
+  const usual = Math.max(earlier / watched, lifetime) * 2 * HOUR;
+  if (recent >= RATE.floor && recent >= RATE.jump * usual) {
+    return `${plural(recent, "occurrence")} within two hours, where ${usual < 1 ? "fewer than 1" : Math.round(usual)} was usual`;
+  }
+  if (item.users >= REACH.floor && item.users >= REACH.jump * item.reach_mark) {
+    return `${plural(item.users, "user")} affected, up from ${item.reach_mark}`;
+  }
+  return undefined;
+}
+
+export function escalation(item: Item, now: number): Partial<Item> {
+  const raised = Severity.options[Severity.options.indexOf(item.severity) - 1] ?? item.severity;
+  return { severity: item.severity_locked ? item.severity : raised, escalated_at: now, ...reachMark(item, now) };
+}
+
+/** The mark follows `users` while an item is new, and then once a day, so that slow growth never looks like a jump. */
+export function agedReachMark(item: Item, now: number): Partial<Item> {
+  return now - item.created_at <= 2 * HOUR || now - item.reach_marked_at > DAY ? reachMark(item, now) : {};
+}
+
+function reachMark(item: Item, now: number): Partial<Item> {
+  return { reach_mark: item.users, reach_marked_at: now };
+}

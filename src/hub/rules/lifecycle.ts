@@ -1,0 +1,65 @@
+import { Invalid } from "../errors.ts";
+import type { Report } from "../schema/report.ts";
+import type { Status, Verifier } from "../schema/vocabulary.ts";
+import type { Item } from "../store/tables.ts";
+import { NO_CLAIM, NO_LEASE } from "./claims.ts";
+import type { Reach } from "./reach.ts";
+
+const NOT_CLOSED = { closed_at: null, fixed_in: null, deployed_at: null, verified_by: null } satisfies Partial<Item>;
+
+export function isClosed(status: Status): boolean {
+  return status === "fixed" || status === "verified" || status === "wontfix";
+}
+
+export function hasFix(status: Status): boolean {
+  return status === "fixed" || status === "verified";
+}
+
+export function newItem(id: string, report: Report, origin: string, reach: Reach, now: number): Item {
+  const { project, title, type, severity, source, reporter, route = null, dom_selector = null } = report;
+  return {
+    ...{ id, project, title, type, severity, source, reporter, origin, route, dom_selector },
+    ...reach,
+    ...NO_CLAIM,
+    ...NOT_CLOSED,
+    status: "open",
+    created_at: now,
+    updated_at: now,
+    links: "{}",
+    regressions: 0,
+    duplicate_of: null,
+    severity_locked: 0,
+    escalated_at: null,
+    reach_mark: reach.users,
+    reach_marked_at: now,
+  };
+}
+
+/** The changes that moving to `status` makes. Any status may follow any other. */
+export function transition(item: Item, status: Status, by: Verifier, now: number): Partial<Item> {
+  switch (status) {
+    case "open":
+    case "triaged":
+      return { status, ...NOT_CLOSED, ...NO_CLAIM };
+    case "in_progress":
+      return { status, ...NOT_CLOSED };
+    case "fixed":
+      // The holder keeps the claim, since verifying is often the next step.
+      return hasFix(item.status) ? { status, verified_by: null } : { status, ...NOT_CLOSED, closed_at: now };
+    case "verified": {
+      // Production vouches for the time since the fix, so a late event from that time must still contradict it.
+      const closed_at = by === "production" || item.status === "verified" ? item.closed_at : now;
+      return { status, ...NO_LEASE, closed_at, verified_by: by };
+    }
+    case "wontfix":
+      return { status, ...NOT_CLOSED, ...NO_LEASE, closed_at: now };
+  }
+}
+
+export function requireGrounds(item: Item, status: Status, note: string | undefined): void {
+  if (status !== "verified" || note || item.links !== "{}") return;
+  throw new Invalid(
+    `To verify ${item.id}, pass a note that says how you checked the fix, or call loopback_link_change first. ` +
+      'If you could not check it, set the status to "fixed".',
+  );
+}

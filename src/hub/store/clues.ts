@@ -1,0 +1,62 @@
+import { chunks } from "../collections.ts";
+import { MINUTE } from "../time.ts";
+import { ROWS_PER_STATEMENT } from "./database.ts";
+import type { Clue, Item, Tx } from "./tables.ts";
+
+/** A storm brings a new trace with every occurrence, so an item keeps only its newest clues and those that matched. */
+export const CLUES_KEPT = 500;
+const ROUTE_WINDOW = 5 * MINUTE;
+const MATCHES_PER_KIND = 10;
+
+export async function addClues(tx: Tx, clues: Clue[]): Promise<void> {
+  for (const chunk of chunks(clues, ROWS_PER_STATEMENT)) {
+    await tx
+      .insertInto("clues")
+      .values(chunk)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+}
+
+export async function dropOldClues(tx: Tx, itemId: string): Promise<void> {
+  const own = tx.selectFrom("clues").where("item_id", "=", itemId);
+  const oldestKept = await own.select("at").orderBy("at", "desc").limit(1).offset(CLUES_KEPT).executeTakeFirst();
+  if (!oldestKept) return;
+  await tx
+    .deleteFrom("clues")
+    .where("item_id", "=", itemId)
+    .where("at", "<=", oldestKept.at)
+    .where("kind", "!=", "signature")
+    .where(({ or, not, exists, selectFrom, eb }) =>
+      or([
+        eb("kind", "=", "route"),
+        not(
+          exists(
+            selectFrom("clues as other")
+              .select("other.at")
+              .whereRef("other.value", "=", "clues.value")
+              .where("other.item_id", "!=", itemId),
+          ),
+        ),
+      ]),
+    )
+    .execute();
+}
+
+/** Items that share a clue of this kind with any of `itemIds`. A route counts only when seen within minutes. */
+export function itemsSharing(tx: Tx, itemIds: string[], kind: Clue["kind"]): Promise<Item[]> {
+  let shared = tx
+    .selectFrom("clues as own")
+    .innerJoin("clues as other", "other.value", "own.value")
+    .select("other.item_id")
+    .distinct()
+    .where("own.item_id", "in", itemIds)
+    .where("own.kind", "=", kind)
+    .where("other.item_id", "not in", itemIds);
+  if (kind === "route") {
+    shared = shared.where((eb) =>
+      eb.between("other.at", eb("own.at", "-", ROUTE_WINDOW), eb("own.at", "+", ROUTE_WINDOW)),
+    );
+  }
+  return tx.selectFrom("items").selectAll().where("id", "in", shared.limit(MATCHES_PER_KIND)).execute();
+}

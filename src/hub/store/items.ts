@@ -1,0 +1,63 @@
+import type { Status } from "../schema/vocabulary.ts";
+import type { Item, ItemCount, Tx } from "./tables.ts";
+
+export function findItem(tx: Tx, id: string): Promise<Item | undefined> {
+  return tx.selectFrom("items").selectAll().where("id", "=", id).executeTakeFirst();
+}
+
+export async function insertItem(tx: Tx, item: Item): Promise<void> {
+  await tx.insertInto("items").values(item).execute();
+  await count(tx, item, 1);
+}
+
+/** Writes the fields that differ, and returns the item as it now stands. */
+export async function updateItem(tx: Tx, before: Item, changes: Partial<Item>): Promise<Item> {
+  const differing = Object.entries(changes).filter(([name, value]) => value !== before[name as keyof Item]);
+  if (differing.length === 0) return before;
+
+  const after = { ...before, ...changes };
+  await tx.updateTable("items").set(Object.fromEntries(differing)).where("id", "=", before.id).execute();
+  const moved = after.project !== before.project || after.status !== before.status;
+  if (moved) await count(tx, before, -1);
+  await count(tx, after, moved ? 1 : 0);
+  return after;
+}
+
+export async function deleteItem(tx: Tx, item: Item): Promise<void> {
+  for (const table of ["item_texts", "clues", "events", "attachments"] as const) {
+    await tx.deleteFrom(table).where("item_id", "=", item.id).execute();
+  }
+  await tx.deleteFrom("items").where("id", "=", item.id).execute();
+  await count(tx, item, -1);
+}
+
+/** Every write to an item passes through here, so totals and change cursors never need a scan. */
+async function count(tx: Tx, { project, status }: Item, change: number): Promise<void> {
+  await tx
+    .insertInto("item_counts")
+    .values({ project, status, items: change, revision: 1 })
+    .onConflict((conflict) =>
+      conflict.columns(["project", "status"]).doUpdateSet((eb) => ({
+        items: eb("item_counts.items", "+", change),
+        revision: eb("item_counts.revision", "+", 1),
+      })),
+    )
+    .execute();
+}
+
+export function itemCounts(tx: Tx, project?: string): Promise<ItemCount[]> {
+  const counts = tx.selectFrom("item_counts").selectAll().orderBy("project");
+  return (project === undefined ? counts : counts.where("project", "=", project)).execute();
+}
+
+export function itemsWithStatus(tx: Tx, project: string, status: Status): Promise<Item[]> {
+  return tx.selectFrom("items").selectAll().where("project", "=", project).where("status", "=", status).execute();
+}
+
+export function itemsWithLapsedClaims(tx: Tx, now: number): Promise<Item[]> {
+  return tx.selectFrom("items").selectAll().where("claim_expires_at", "<=", now).execute();
+}
+
+export function duplicatesOf(tx: Tx, id: string): Promise<Item[]> {
+  return tx.selectFrom("items").selectAll().where("duplicate_of", "=", id).execute();
+}

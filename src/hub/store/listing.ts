@@ -1,0 +1,65 @@
+import type { SelectQueryBuilder } from "kysely";
+import { sum } from "../collections.ts";
+import type { ItemFilter, ListQuery } from "../schema/requests.ts";
+import type { Database } from "./database.ts";
+import { itemCounts } from "./items.ts";
+import { itemIdsMatching } from "./search.ts";
+import type { Item, Tables, Tx } from "./tables.ts";
+
+type ItemQuery = SelectQueryBuilder<Tables, "items", object>;
+
+const EXACT_FILTERS = ["project", "route", "type", "severity", "source", "assignee_agent"] as const;
+
+const ORDERS: Record<ListQuery["sort"], (items: ItemQuery) => ItemQuery> = {
+  priority: (items) => items.orderBy("severity"),
+  last_seen: (items) => items,
+  occurrences: (items) => items.orderBy("occurrences", "desc"),
+};
+
+function matching(db: Database, tx: Tx, filter: ItemFilter): ItemQuery {
+  let items: ItemQuery = tx.selectFrom("items");
+  for (const name of EXACT_FILTERS) {
+    const value = filter[name];
+    if (value !== undefined) items = items.where(name, "=", value);
+  }
+  if (filter.status) items = items.where("status", "in", filter.status);
+  if (filter.query) items = items.where("id", "in", itemIdsMatching(db, tx, filter.query));
+  if (filter.release === undefined && filter.environment === undefined) return items;
+
+  return items.where(({ exists, selectFrom }) => {
+    let seen = selectFrom("refs").innerJoin("tallies", "ref_id", "refs.id").whereRef("item_id", "=", "items.id");
+    if (filter.release !== undefined) seen = seen.where("release", "=", filter.release);
+    if (filter.environment !== undefined) seen = seen.where("environment", "=", filter.environment);
+    return exists(seen.select("ref_id"));
+  });
+}
+
+export function selectItems(db: Database, tx: Tx, { sort, limit, offset, ...filter }: ListQuery): Promise<Item[]> {
+  const ordered = ORDERS[sort](matching(db, tx, filter));
+  return ordered
+    .orderBy("last_seen_at", "desc")
+    .orderBy("id", "desc")
+    .limit(limit)
+    .offset(offset)
+    .selectAll()
+    .execute();
+}
+
+export async function countItems(db: Database, tx: Tx, filter: ItemFilter): Promise<number> {
+  const { project, status, ...others } = filter;
+  if (Object.values(others).every((value) => value === undefined)) {
+    const counts = await itemCounts(tx, project);
+    return sum(counts, (count) => (!status || status.includes(count.status) ? count.items : 0));
+  }
+  const counted = matching(db, tx, filter).select((eb) => eb.fn.countAll<number>().as("total"));
+  return (await counted.executeTakeFirstOrThrow()).total;
+}
+
+/** The project's most urgent item that is waiting for someone. Triage breaks a tie in severity. */
+export async function nextWorkableItem(db: Database, tx: Tx, filter: ItemFilter): Promise<Item | undefined> {
+  const best = async (status: "open" | "triaged"): Promise<Item | undefined> =>
+    (await selectItems(db, tx, { ...filter, status: [status], sort: "priority", limit: 1, offset: 0 }))[0];
+  const triaged = await best("triaged");
+  const open = await best("open");
+  return triaged && !(open && open.severity < triaged.severity) ? triaged : open;
+}

@@ -1,0 +1,27 @@
+import { SetupError } from "../../errors.ts";
+import type { SchemaDialect } from "../database.ts";
+import type { Tx } from "../tables.ts";
+import { createQueue } from "./001-queue.ts";
+
+/** Migration n takes format n - 1 to format n. Once released, a migration never changes. */
+const MIGRATIONS: ((tx: Tx, dialect: SchemaDialect) => Promise<void>)[] = [createQueue];
+
+export const FORMAT = MIGRATIONS.length;
+
+async function supportedVersion(tx: Tx, dialect: SchemaDialect): Promise<number> {
+  const version = await dialect.version(tx);
+  if (version <= FORMAT) return version;
+  throw new SetupError(
+    `a newer loopback-hub wrote it (format ${version}; this one reads up to ${FORMAT}). Upgrade loopback-hub.`,
+  );
+}
+
+export async function isCurrent(tx: Tx, dialect: SchemaDialect): Promise<boolean> {
+  return (await supportedVersion(tx, dialect)) === FORMAT;
+}
+
+/** Must run under the write lock, so that processes which start together migrate once. */
+export async function migrate(tx: Tx, dialect: SchemaDialect): Promise<void> {
+  for (const migration of MIGRATIONS.slice(await supportedVersion(tx, dialect))) await migration(tx, dialect);
+  await dialect.setVersion(tx, FORMAT);
+}

@@ -1,0 +1,60 @@
+import type { OutboxMessage, Tx } from "./tables.ts";
+
+export interface Subscription {
+  topic: string;
+  destination: string;
+}
+
+/**
+ * Subscriptions live in the database so that any process, whatever config it was started with, queues a message in
+ * the same transaction as the change that it announces.
+ */
+export async function replaceSubscriptions(tx: Tx, subscriptions: Subscription[]): Promise<void> {
+  await tx.deleteFrom("subscriptions").execute();
+  if (subscriptions.length > 0) await tx.insertInto("subscriptions").values(subscriptions).execute();
+}
+
+export async function announce(tx: Tx, topic: string, subject: string, payload: object, now: number): Promise<void> {
+  const subscribers = await tx.selectFrom("subscriptions").select("destination").where("topic", "=", topic).execute();
+  if (subscribers.length === 0) return;
+  const message = { subject, payload: JSON.stringify(payload), created_at: now, due_at: now, attempts: 0 };
+  await tx
+    .insertInto("outbox")
+    .values(subscribers.map(({ destination }) => ({ ...message, destination })))
+    .execute();
+}
+
+/** The oldest message that is due and has no earlier one about the same subject waiting ahead of it. */
+export function nextDueMessage(tx: Tx, destination: string, now: number): Promise<OutboxMessage | undefined> {
+  return tx
+    .selectFrom("outbox")
+    .selectAll()
+    .where("destination", "=", destination)
+    .where("due_at", "<=", now)
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom("outbox as earlier")
+            .select("earlier.id")
+            .whereRef("earlier.destination", "=", "outbox.destination")
+            .whereRef("earlier.subject", "=", "outbox.subject")
+            .whereRef("earlier.id", "<", "outbox.id"),
+        ),
+      ),
+    )
+    .orderBy("id")
+    .limit(1)
+    .executeTakeFirst();
+}
+
+export async function updateMessage(tx: Tx, id: number, changes: Partial<Omit<OutboxMessage, "id">>): Promise<void> {
+  await tx.updateTable("outbox").set(changes).where("id", "=", id).execute();
+}
+
+export async function deleteMessage(tx: Tx, id: number): Promise<void> {
+  await tx.deleteFrom("outbox").where("id", "=", id).execute();
+}
+
+export function waitingMessages(tx: Tx, destination: string): Promise<OutboxMessage[]> {
+  return tx.selectFrom("outbox").selectAll().where("destination", "=", destination).orderBy("id").execute();
+}

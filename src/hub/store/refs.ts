@@ -1,0 +1,73 @@
+import { chunks } from "../collections.ts";
+import { ROWS_PER_STATEMENT } from "./database.ts";
+import type { Ref, Tx } from "./tables.ts";
+
+type NewRef = Pick<Ref, "instance" | "key" | "source" | "first_seen_at" | "last_seen_at"> & Partial<Omit<Ref, "id">>;
+
+export function findRef(tx: Tx, instance: string, key: string): Promise<Ref | undefined> {
+  return tx.selectFrom("refs").selectAll().where("instance", "=", instance).where("key", "=", key).executeTakeFirst();
+}
+
+export function insertRef(tx: Tx, ref: NewRef): Promise<Ref> {
+  return tx
+    .insertInto("refs")
+    .values({ erased: 0, state: "open", sightings: 0, users: 0, looked_up_at: 0, ...ref })
+    .returningAll()
+    .executeTakeFirstOrThrow();
+}
+
+export async function updateRef(tx: Tx, id: number, changes: Partial<Omit<Ref, "id">>): Promise<void> {
+  await tx.updateTable("refs").set(changes).where("id", "=", id).execute();
+}
+
+/** Oldest first. */
+export function refsOf(tx: Tx, itemIds: string[]): Promise<Ref[]> {
+  return tx.selectFrom("refs").selectAll().where("item_id", "in", itemIds).orderBy("id").execute();
+}
+
+/** The item, if any, that another source of this project opened for the same error, and this source has no ref on. */
+export async function itemIdWithSignature(tx: Tx, project: string, ref: Ref): Promise<string | undefined> {
+  const match = await tx
+    .selectFrom("refs")
+    .innerJoin("items", "items.id", "refs.item_id")
+    .select("items.id")
+    .where("signature", "=", ref.signature)
+    .where("project", "=", project)
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom("refs as own")
+            .select("own.id")
+            .whereRef("own.item_id", "=", "items.id")
+            .where("own.instance", "=", ref.instance),
+        ),
+      ),
+    )
+    .orderBy("refs.id")
+    .executeTakeFirst();
+  return match?.id;
+}
+
+/** Returns how many of the users are new to the ref. */
+export async function addUsers(tx: Tx, refId: number, hashes: string[]): Promise<number> {
+  let added = 0;
+  for (const chunk of chunks([...new Set(hashes)], ROWS_PER_STATEMENT)) {
+    const { numInsertedOrUpdatedRows } = await tx
+      .insertInto("ref_users")
+      .values(chunk.map((user_hash) => ({ ref_id: refId, user_hash })))
+      .onConflict((conflict) => conflict.doNothing())
+      .executeTakeFirstOrThrow();
+    added += Number(numInsertedOrUpdatedRows);
+  }
+  return added;
+}
+
+/** Deletes all that was seen of a ref. With `forGood`, its bare key stays, so that a poll cannot bring it back. */
+export async function eraseRef(tx: Tx, id: number, forGood: boolean): Promise<void> {
+  for (const table of ["occurrences", "tallies", "ref_users"] as const) {
+    await tx.deleteFrom(table).where("ref_id", "=", id).execute();
+  }
+  const blank = { item_id: null, home_item_id: null, signature: null, url: null, label: null, memo: null };
+  if (forGood) await updateRef(tx, id, { ...blank, erased: 1 });
+  else await tx.deleteFrom("refs").where("id", "=", id).execute();
+}

@@ -1,0 +1,25 @@
+import type { Release, Tx } from "./tables.ts";
+
+/** In the order they were first seen. */
+export function releasesOf(tx: Tx, project: string): Promise<Release[]> {
+  return tx.selectFrom("releases").selectAll().where("project", "=", project).orderBy("first_seen_at").execute();
+}
+
+/** A late event can only move a release's first sighting earlier. */
+export async function noteRelease(tx: Tx, release: Release): Promise<void> {
+  await tx
+    .insertInto("releases")
+    .values(release)
+    .onConflict((conflict) =>
+      conflict.columns(["project", "version"]).doUpdateSet((eb) => ({
+        first_seen_at: eb
+          .case()
+          .when("releases.first_seen_at", ">", release.first_seen_at)
+          .then(release.first_seen_at)
+          .else(eb.ref("releases.first_seen_at"))
+          .end(),
+        commit_sha: eb.fn.coalesce("excluded.commit_sha", "releases.commit_sha"),
+      })),
+    )
+    .execute();
+}

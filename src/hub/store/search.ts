@@ -1,0 +1,51 @@
+import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
+import type { Report } from "../schema/report.ts";
+import type { Database } from "./database.ts";
+import type { Item, Tables, Tx } from "./tables.ts";
+
+const SEARCHED_FRAMES = 5;
+
+/** Search ignores case and character width, in any script, so both sides are folded here rather than in SQL. */
+function fold(text: string): string {
+  return text.normalize("NFKC").toLowerCase().replaceAll("ς", "σ");
+}
+
+function searchable(item: Item, { body, error, code = [] }: Report, label?: string | null): string {
+  const frames = error?.frames?.filter((frame) => frame.in_app !== false).slice(0, SEARCHED_FRAMES) ?? [];
+  const places = [...frames.flatMap((f) => [f.file, f.function]), ...code.flatMap((c) => [c.file, c.component])];
+  const parts = [item.id, item.title, body, item.route, label, error?.type, error?.message, ...places];
+  return fold(parts.filter(Boolean).join("\n"));
+}
+
+export async function insertSearchText(tx: Tx, item: Item, report: Report, label?: string | null): Promise<void> {
+  await tx
+    .insertInto("item_texts")
+    .values({ item_id: item.id, edited_body: null, searchable: searchable(item, report, label) })
+    .execute();
+}
+
+export async function updateSearchText(tx: Tx, item: Item, report: Report, label?: string | null): Promise<void> {
+  await tx
+    .updateTable("item_texts")
+    .set({ searchable: searchable(item, report, label) })
+    .where("item_id", "=", item.id)
+    .execute();
+}
+
+/** The ids of items whose text holds every word of the query. "Quoted words" must stand together. */
+export function itemIdsMatching(
+  db: Database,
+  tx: Tx,
+  query: string,
+): SelectQueryBuilder<Tables, "item_texts", { item_id: string }> {
+  const terms = [...fold(query).matchAll(/["“]([^"“”]+)["”]|\S+/g)].map(([word, phrase]) => phrase ?? word);
+  const conditions = [db.mayContain(terms) ?? [], terms.map(contains)].flat();
+  return tx
+    .selectFrom("item_texts")
+    .select("item_id")
+    .where((eb) => eb.and(conditions));
+}
+
+function contains(term: string): Expression<SqlBool> {
+  return sql`searchable like ${`%${term.replace(/[!%_]/g, "!$&")}%`} escape '!'`;
+}

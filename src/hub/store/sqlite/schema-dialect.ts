@@ -1,0 +1,35 @@
+import { sql } from "kysely";
+import type { SchemaDialect } from "../database.ts";
+
+// Trigrams find text that has no spaces, such as Chinese. The index only narrows a search, so it keeps no positions.
+const SEARCH_INDEX = [
+  `create virtual table item_search using fts5(searchable, content = 'item_texts', content_rowid = 'id',
+     tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)`,
+  `create trigger item_texts_inserted after insert on item_texts begin
+     insert into item_search (rowid, searchable) values (new.id, new.searchable);
+   end`,
+  `create trigger item_texts_updated after update of searchable on item_texts begin
+     insert into item_search (item_search, rowid, searchable) values ('delete', old.id, old.searchable);
+     insert into item_search (rowid, searchable) values (new.id, new.searchable);
+   end`,
+  `create trigger item_texts_deleted after delete on item_texts begin
+     insert into item_search (item_search, rowid, searchable) values ('delete', old.id, old.searchable);
+   end`,
+];
+
+export const sqliteSchema: SchemaDialect = {
+  serial: ["integer", (column) => column.primaryKey().autoIncrement()],
+
+  async createSearchIndex(tx) {
+    for (const statement of SEARCH_INDEX) await sql.raw(statement).execute(tx);
+  },
+
+  async version(tx) {
+    const { rows } = await sql<{ user_version: number }>`pragma user_version`.execute(tx);
+    return rows[0]?.user_version ?? 0;
+  },
+
+  async setVersion(tx, version) {
+    await sql`pragma user_version = ${sql.lit(version)}`.execute(tx);
+  },
+};

@@ -1,0 +1,69 @@
+import { chunks, groupBy, sum } from "../collections.ts";
+import type { Traffic } from "../schema/observation.ts";
+import { HOUR } from "../time.ts";
+import { ROWS_PER_STATEMENT } from "./database.ts";
+import type { HourlyCount, Tally, TrafficTally, Tx } from "./tables.ts";
+
+export function startOfHour(at: number): number {
+  return at - (at % HOUR);
+}
+
+function byHour(counts: Traffic[]): HourlyCount[] {
+  const rows = counts.map(({ at, count, release = "", environment = "" }) => {
+    return { hour: startOfHour(Math.floor(at)), release, environment, count };
+  });
+  const groups = groupBy(rows, ({ hour, release, environment }) => JSON.stringify([hour, release, environment]));
+  return [...groups.values()].map((group) => ({ ...group[0], count: sum(group, ({ count }) => count) }));
+}
+
+export async function addTallies(tx: Tx, refId: number, counts: Traffic[]): Promise<void> {
+  for (const chunk of chunks(byHour(counts), ROWS_PER_STATEMENT)) {
+    await tx
+      .insertInto("tallies")
+      .values(chunk.map((row) => ({ ...row, ref_id: refId })))
+      .onConflict((conflict) =>
+        conflict
+          .columns(["ref_id", "hour", "release", "environment"])
+          .doUpdateSet((eb) => ({ count: eb("tallies.count", "+", eb.ref("excluded.count")) })),
+      )
+      .execute();
+  }
+}
+
+export async function addTraffic(tx: Tx, project: string, instance: string, counts: Traffic[]): Promise<void> {
+  for (const chunk of chunks(byHour(counts), ROWS_PER_STATEMENT)) {
+    await tx
+      .insertInto("traffic")
+      .values(chunk.map((row) => ({ ...row, project, instance })))
+      .onConflict((conflict) =>
+        conflict
+          .columns(["project", "hour", "instance", "release", "environment"])
+          .doUpdateSet((eb) => ({ count: eb("traffic.count", "+", eb.ref("excluded.count")) })),
+      )
+      .execute();
+  }
+}
+
+export type ItemTally = Tally & { item_id: string | null; instance: string };
+
+/** Oldest first. */
+export function talliesOf(tx: Tx, itemIds: string[], since = 0): Promise<ItemTally[]> {
+  return tx
+    .selectFrom("refs")
+    .innerJoin("tallies", "ref_id", "refs.id")
+    .selectAll("tallies")
+    .select(["item_id", "instance"])
+    .where("item_id", "in", itemIds)
+    .where("hour", ">=", startOfHour(since))
+    .orderBy("hour")
+    .execute();
+}
+
+export function trafficOf(tx: Tx, project: string, since: number): Promise<TrafficTally[]> {
+  return tx
+    .selectFrom("traffic")
+    .selectAll()
+    .where("project", "=", project)
+    .where("hour", ">=", startOfHour(since))
+    .execute();
+}
