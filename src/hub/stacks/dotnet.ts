@@ -1,0 +1,51 @@
+import type { Frame } from "../schema/report.ts";
+import { findHeading, readMember, type Trace } from "./trace.ts";
+
+/** Mono puts a space before the parameters and an IL offset after them. */
+const FRAME = /^at ([^\s(]+) ?\(([^()]*)\)(?:\+\w+\(\))?(?: ?[[<+] ?0x[^\]>]*[\]>]?)?(?: in (.+))?$/;
+const UNITY_FRAME = /^([\w.+<>`/]+[:.][\w<>.|]{1,200}) ?\(([^()]*)\)(?: \(at (.+)\))?$/;
+const END_OF_INNER = /^--- End of inner exception stack trace ---/;
+
+/** The compiler turns `async Pay()` into `<Pay>d__4.MoveNext`, and a lambda in it into `<>c.<Pay>b__4_0`. */
+export function sourceName(name: string): string {
+  const plain = name.replace(/\[[^[\]]*\]|`\d+/g, "");
+  const generated = /[.+/]<+(\w+)>/.exec(plain);
+  if (!generated) return plain;
+  return `${plain.slice(0, generated.index).replace(/[.+/]<>c\w*$/, "")}.${generated[1]}`;
+}
+
+function readFrame(line: string): Frame | undefined {
+  const [, name, parameters = "", source = ""] = FRAME.exec(line) ?? UNITY_FRAME.exec(line) ?? [];
+  // A colon or a slash between the brackets is a JVM or JavaScript position.
+  if (name === undefined || /[:/]/.test(parameters) || !/[.:]/.test(name)) return undefined;
+  if (!line.startsWith("at ") && !source && !/^Unity(?:Engine|Editor)\./.test(name)) return undefined;
+  const position = /:(?:\p{L}+ )?(\d{1,9}) ?$/u.exec(source);
+  const file = source.startsWith("<") ? undefined : source.slice(0, position?.index);
+  const member = readMember(sourceName(name.replace(":", ".")));
+  return { ...member, file, line: file && position ? Number(position[1]) : undefined };
+}
+
+/** Headings are printed from the outside in, and then the frames from the inside out. */
+export function parseDotnet(lines: string[]): Trace[] {
+  const heading: string[] = [];
+  const blocks: Frame[][] = [[]];
+  let started = false;
+  for (const raw of lines) {
+    const line = raw.trim();
+    const frame = readFrame(line);
+    // An AggregateException repeats its other members after its own frames.
+    if (started && line.startsWith("---> (Inner Exception #")) break;
+    if (frame) blocks.at(-1)?.push(frame);
+    else if (END_OF_INNER.test(line)) blocks.push([]);
+    else if (!started) heading.push(line.replace(/^Unhandled [Ee]xception[.:] ?/, ""));
+    started ||= frame !== undefined || blocks.length > 1;
+  }
+  return heading
+    .join("\n")
+    .split("---> ")
+    .map((text, depth, all) => ({
+      ...findHeading(text.split("\n")),
+      // Text that was cut short has lost the outer blocks, not the inner ones.
+      frames: blocks[Math.max(all.length, blocks.length) - 1 - depth] ?? [],
+    }));
+}

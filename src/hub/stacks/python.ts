@@ -1,0 +1,38 @@
+import type { Frame } from "../schema/report.ts";
+import { readHeading, type Trace } from "./trace.ts";
+
+const FRAME = /^\s*File "([^"]+)", line (\d{1,9})(?:, in (.+))?$/;
+const CHAIN = /^(?:During handling of the above exception|The above exception was the direct cause)/;
+const NOT_SOURCE = /^(?:[\^~]+$|\[Previous line repeated|\.\.\.<\d+ lines>)/;
+
+const indentOf = (line: string): number => line.length - line.trimStart().length;
+
+/** An exception group is drawn inside a margin, with its members below a rule. */
+function withoutGroupMargin(lines: string[]): string[] {
+  if (!lines.some((line) => line.includes("+ Exception Group Traceback"))) return lines;
+  const rule = lines.findIndex((line) => line.trimStart().startsWith("+-+-"));
+  return lines.slice(0, rule < 0 ? undefined : rule).map((line) => line.replace(/^ *[|+] /, ""));
+}
+
+/** Python prints the root cause first, and the failing frame last. */
+export function parsePython(lines: string[]): Trace[] {
+  let section = { heading: [] as string[], frames: [] as Frame[] };
+  const sections = [section];
+  let frameIndent = 0;
+  for (const raw of withoutGroupMargin(lines)) {
+    const line = raw.trim();
+    const [, file, number, name] = FRAME.exec(raw) ?? [];
+    const last = section.frames.at(-1);
+    if (file !== undefined) {
+      section.frames.push({ file, line: Number(number), function: name });
+      section.heading = [];
+      frameIndent = indentOf(raw);
+    } else if (CHAIN.test(line)) {
+      section = { heading: [], frames: [] };
+      sections.push(section);
+    } else if (last && section.heading.length === 0 && (indentOf(raw) > frameIndent || NOT_SOURCE.test(line))) {
+      if (line && !NOT_SOURCE.test(line)) last.context ??= [[last.line ?? 0, line]];
+    } else if (line || section.heading.length > 0) section.heading.push(raw);
+  }
+  return sections.map(({ heading, frames }) => ({ ...readHeading(heading), frames: frames.reverse() })).reverse();
+}

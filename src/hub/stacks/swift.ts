@@ -1,0 +1,70 @@
+import type { Frame } from "../schema/report.ts";
+import { readableSymbol } from "./swift-symbols.ts";
+import { readPosition, type Trace } from "./trace.ts";
+
+/** `3 Shop 0x0000000102f3c1a4 symbol + 52 (Cart.swift:41)`: crash logs and `Thread.callStackSymbols`. */
+const IMAGE_FRAME = /^\d{1,4} ([^[].{0,100}?) 0x[\da-f]{6,16} (.+)$/;
+/** `1 [ra] 0x000055d0c0a1 symbol + 52 in Shop at /src/Cart.swift:41:9`: the Swift runtime's backtracer. */
+const RUNTIME_FRAME = /^#?\d{1,4} ((?:\[\w+\] )*)(0x[\da-f]{6,16} )?(.+)$/;
+const THREAD = /^(?:Thread \d+\b.*:|Last Exception Backtrace:)$/;
+const FATAL = /(?:^|: )(Fatal error|Precondition failed|Assertion failed)(?:: (.*))?$/;
+const UNCAUGHT = /uncaught exception '([^']+)', reason: '(.*)'/;
+const SIGNAL = /^(?:Exception Type: (\w+)|\*\*\* (?:Signal \d+: .*)?Program crashed: (.+?)(?: at 0x[\da-f]+)? \*\*\*)/;
+
+function cutLast(text: string, separator: string): [string, string | undefined] {
+  const index = text.lastIndexOf(separator);
+  return index < 0 ? [text, undefined] : [text.slice(0, index), text.slice(index + separator.length)];
+}
+
+function readRuntimeFrame(line: string): Frame | undefined {
+  const [, flags, address, rest] = RUNTIME_FRAME.exec(line) ?? [];
+  if (rest === undefined) return undefined;
+  const [call, source] = cutLast(rest, " at ");
+  if (!address && !flags && !/\.swift:\d/.test(source ?? "")) return undefined;
+  // "closure #1 in f()" names no image.
+  const [head, image] = cutLast(call, " in ");
+  const hasImage = image !== undefined && /^[\w.+-]+$/.test(image) && !/#\d+$/.test(head);
+  return {
+    function: readableSymbol((hasImage ? head : call).replace(/ \+ \d+$/, "")),
+    module: hasImage ? image : undefined,
+    ...(source ? readPosition(source) : {}),
+    in_app: /system|thunk/.test(flags ?? "") ? false : undefined,
+  };
+}
+
+function readFrame(line: string): Frame | undefined {
+  const [, image, rest] = IMAGE_FRAME.exec(line) ?? [];
+  if (image === undefined || rest === undefined) return readRuntimeFrame(line);
+  const call = rest.replace(/ \[inlined\]$/, "");
+  const source = / \(([^()]+:\d+)\)$/.exec(call);
+  const symbol = call.slice(0, source?.index).replace(/ \+ \d+$/, "");
+  // Without symbols, the image's name or load address stands where the function would.
+  const unnamed = symbol === image || symbol.startsWith("0x");
+  return { module: image, function: unnamed ? undefined : readableSymbol(symbol), ...readPosition(source?.[1] ?? "") };
+}
+
+function readReason(lines: string[]): Pick<Trace, "type" | "message"> {
+  for (const pattern of [UNCAUGHT, FATAL]) {
+    const [, type, message] = pattern.exec(lines.find((line) => pattern.test(line)) ?? "") ?? [];
+    if (type) return { type, message };
+  }
+  const [, type, message] = SIGNAL.exec(lines.find((line) => SIGNAL.test(line)) ?? "") ?? [];
+  return { type, message };
+}
+
+export function parseSwift(raw: string[]): Trace[] {
+  const lines = raw.map((line) => line.replace(/\s+/g, " ").trim());
+  const threads = [{ title: "", frames: [] as Frame[] }];
+  for (const line of lines) {
+    const frame = readFrame(line);
+    if (frame) threads.at(-1)?.frames.push(frame);
+    else if (THREAD.test(line)) threads.push({ title: line, frames: [] });
+  }
+  const candidates = threads.filter(({ frames }) => frames.length > 0);
+  // After an uncaught exception the crashed thread shows only the abort; the exception's own backtrace shows why.
+  const failing =
+    candidates.find(({ title }) => title.startsWith("Last Exception")) ??
+    candidates.find(({ title }) => /crashed:$/i.test(title)) ??
+    candidates[0];
+  return failing ? [{ ...readReason(lines), frames: failing.frames }] : [];
+}
