@@ -1,0 +1,76 @@
+import type { Observation, PushedRequest, SdkDelivery, SdkEndpoint, SdkRoute, Traffic } from "loopback-hub";
+import type { PostHogEvent } from "../event.ts";
+import { DEFAULT_RULES } from "../options.ts";
+import { environmentOf, releaseOf } from "../signals/circumstances.ts";
+import { observe } from "../signals/observe.ts";
+import { withoutEarlierSteps } from "../signals/survey.ts";
+import { HOUR } from "../values.ts";
+import { readBatch } from "./batch.ts";
+
+const KEY_PREFIX = "phc_";
+
+/** Without `autocapture_opt_out: false`, posthog-js sends no rage clicks. */
+const REMOTE_CONFIG = {
+  autocapture_opt_out: false,
+  supportedCompression: ["gzip", "gzip-js"],
+  hasFeatureFlags: false,
+  sessionRecording: false,
+};
+/** Older SDKs take their remote config from this reply. */
+const FLAGS = {
+  ...REMOTE_CONFIG,
+  flags: {},
+  featureFlags: {},
+  featureFlagPayloads: {},
+  errorsWhileComputingFlags: false,
+};
+
+const legacyReply = (): unknown => ({ status: "Ok" });
+/** An SDK takes an event that is not listed here to be undelivered. */
+const v1Reply = (events: PostHogEvent[]): unknown => ({
+  results: Object.fromEntries(events.flatMap(({ uuid }) => (uuid ? [[uuid, { result: "ok" }]] : []))),
+});
+
+export const posthogSdk: SdkEndpoint = {
+  name: "posthog",
+  settings: ({ secret }, hubUrl) => ({ posthog_host: hubUrl, posthog_key: KEY_PREFIX + secret }),
+  routes: [
+    ...["/e", "/i/v0/e", "/batch", "/capture", "/track"].map((path) => captureRoute(path, legacyReply)),
+    ...["/i/v1/analytics/events", "/i/v1/ai/events"].map((path) => captureRoute(path, v1Reply)),
+    fixedRoute("GET", "/array/:token/config", REMOTE_CONFIG),
+    fixedRoute("POST", "/flags", FLAGS),
+    fixedRoute("POST", "/decide", FLAGS),
+    fixedRoute("GET", "/api/surveys", { surveys: [] }),
+  ],
+};
+
+function fixedRoute(method: SdkRoute["method"], path: string, reply: unknown): SdkRoute {
+  return { method, path, handle: () => ({ reply }) };
+}
+
+function captureRoute(path: string, replyTo: (events: PostHogEvent[]) => unknown): SdkRoute {
+  function handle(request: PushedRequest): SdkDelivery {
+    const { token, events } = readBatch(request);
+    const observations: Observation[] = [];
+    const ordinary: PostHogEvent[] = [];
+    for (const event of withoutEarlierSteps(events)) {
+      const observation = observe(event, DEFAULT_RULES);
+      if (observation) observations.push(observation);
+      else if (event.name) ordinary.push(event);
+    }
+    const secret = token?.startsWith(KEY_PREFIX) ? token.slice(KEY_PREFIX.length) : token;
+    return { secret, observations, traffic: trafficOf(ordinary), reply: replyTo(events) };
+  }
+  return { method: "POST", path, handle };
+}
+
+function trafficOf(events: PostHogEvent[]): Traffic[] {
+  const totals = new Map<string, Traffic>();
+  for (const { at, properties = {} } of events) {
+    const [release, environment] = [releaseOf(properties), environmentOf(properties)];
+    const key = JSON.stringify([Math.floor(at / HOUR), release, environment]);
+    const total = totals.get(key) ?? { at, count: 0, release, environment };
+    totals.set(key, { ...total, at: Math.min(at, total.at), count: total.count + 1 });
+  }
+  return [...totals.values()];
+}
