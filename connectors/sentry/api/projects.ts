@@ -1,0 +1,40 @@
+import { SourceError, type z } from "loopback-hub";
+import { shape, text } from "../lenient.ts";
+import type { Options } from "../options.ts";
+import { type Api, pagesOf } from "./client.ts";
+
+export const Project = shape({ id: text, slug: text, name: text });
+export type Project = z.infer<typeof Project>;
+
+export const ALL_PROJECTS = "-1";
+const NAMES_SHOWN = 20;
+
+/** Older servers take only numeric ids, so slugs are looked up. */
+export async function projectIds(api: Api, options: Options): Promise<string[]> {
+  if (options.projects.length === 0) return [ALL_PROJECTS];
+  if (options.projects.every((name) => /^\d+$/.test(name))) return options.projects;
+
+  const seen: Project[] = [];
+  const idOf = (name: string): string | undefined => {
+    const by = (field: keyof Project): Project | undefined =>
+      seen.find((project) => project[field]?.toLowerCase() === name.toLowerCase());
+    return (by("slug") ?? by("id") ?? by("name"))?.id;
+  };
+  try {
+    for await (const page of pagesOf(api, "projects")) {
+      seen.push(...page.map((row) => Project.parse(row)));
+      if (options.projects.every(idOf)) return options.projects.flatMap((name) => idOf(name) ?? []);
+    }
+  } catch (error) {
+    throw error instanceof SourceError && error.response?.status === 404 ? noSuchOrg(options) : error;
+  }
+
+  const missing = options.projects.filter((name) => !idOf(name)).join('", "');
+  const slugs = seen.slice(0, NAMES_SHOWN).map((project) => project.slug);
+  const choices = `${slugs.join(", ") || "none"}${seen.length > NAMES_SHOWN ? " and more" : ""}`;
+  throw new SourceError(`${options.org} has no project "${missing}". Change "projects". The token sees: ${choices}.`);
+}
+
+export function noSuchOrg({ url, org }: Options): SourceError {
+  return new SourceError(`${url} has no organisation "${org}". Check "org", and that "url" names its region.`);
+}

@@ -1,0 +1,161 @@
+import { z } from "loopback-hub";
+import { fields, flag, integer, isFields, list, maybe, pairs, shape, text, time } from "../lenient.ts";
+
+const anything = z.unknown().optional();
+/** Unlike other text, a line of source may be empty. */
+const sourceLine = z.string().catch("");
+
+/** A frame as SDKs spell it, and as the API does. */
+const StackFrame = shape({
+  filename: text,
+  function: text,
+  symbol: text,
+  module: text,
+  package: text,
+  vars: fields,
+
+  abs_path: text,
+  lineno: integer,
+  colno: integer,
+  in_app: flag,
+  instruction_addr: text,
+  pre_context: maybe(z.array(sourceLine)),
+  context_line: maybe(z.string()),
+  post_context: maybe(z.array(sourceLine)),
+
+  absPath: text,
+  lineNo: integer,
+  colNo: integer,
+  inApp: flag,
+  instructionAddr: text,
+  context: maybe(z.array(z.tuple([z.int(), sourceLine]))),
+});
+export type StackFrame = z.infer<typeof StackFrame>;
+
+/** The oldest call comes first. */
+const Stacktrace = shape({ frames: list(StackFrame) });
+
+const Exception = shape({
+  type: text,
+  value: text,
+  module: text,
+  thread_id: text,
+  threadId: text,
+  stacktrace: Stacktrace,
+  mechanism: shape({
+    type: text,
+    handled: flag,
+    synthetic: flag,
+    exception_id: integer,
+    parent_id: integer,
+    meta: shape({ signal: shape({ name: text }), mach_exception: shape({ name: text }) }),
+  }),
+});
+export type Exception = z.infer<typeof Exception>;
+
+const Lock = shape({ type: integer, address: text, class_name: text, thread_id: text });
+
+const EventThread = shape({
+  id: text,
+  name: text,
+  state: text,
+  crashed: flag,
+  current: flag,
+  stacktrace: Stacktrace,
+  held_locks: maybe(z.record(z.string(), Lock)),
+  heldLocks: maybe(z.record(z.string(), Lock)),
+});
+export type EventThread = z.infer<typeof EventThread>;
+
+const Crumb = shape({ timestamp: time, type: text, category: text, level: text, message: text, data: fields });
+export type Crumb = z.infer<typeof Crumb>;
+
+const Message = z.preprocess(
+  (value) => (isFields(value) ? value : { formatted: value }),
+  shape({ formatted: text, message: text, params: maybe(z.array(z.unknown())) }),
+);
+
+const Contexts = shape({
+  trace: shape({ trace_id: text }),
+  replay: shape({ replay_id: text }),
+  feedback: shape({
+    message: text,
+    name: text,
+    contact_email: text,
+    url: text,
+    replay_id: text,
+    associated_event_id: text,
+  }),
+});
+
+/** An event in the form that SDKs send. One from the API is reshaped to this first. */
+export const SentryEvent = shape({
+  event_id: text,
+  timestamp: time,
+  type: text,
+  level: text,
+  platform: text,
+  logger: text,
+  culprit: text,
+  transaction: text,
+  server_name: text,
+  release: text,
+  dist: text,
+  environment: text,
+  fingerprint: list(text),
+  message: Message,
+  logentry: Message,
+  exception: list(Exception),
+  threads: list(EventThread),
+  stacktrace: Stacktrace,
+  breadcrumbs: list(Crumb),
+  request: shape({ method: text, url: text, query_string: anything, headers: pairs, data: anything }),
+  tags: pairs,
+  contexts: fields,
+  extra: fields,
+  user: shape({ id: text, email: text, username: text, ip_address: text }),
+  sdk: shape({ name: text, version: text }),
+  spans: list(
+    shape({ span_id: text, op: text, description: text, start_timestamp: time, timestamp: time, data: fields }),
+  ),
+
+  // Only a Sentry server adds these.
+  errors: list(shape({ type: text, message: text })),
+  userReport: shape({ comments: text }),
+  occurrence: shape({
+    issueTitle: text,
+    subtitle: text,
+    evidenceDisplay: list(shape({ name: text, value: text })),
+    evidenceData: shape({ offenderSpanIds: list(text) }),
+  }),
+}).transform(({ event_id, timestamp, message, logentry, ...event }) => {
+  const { trace, replay, feedback } = Contexts.parse(event.contexts);
+  const { tags } = event;
+  const logged = logentry.formatted || logentry.message ? logentry : message;
+  return {
+    ...event,
+    id: undashed(event_id),
+    at: timestamp,
+    // The API keeps these only among the tags.
+    level: event.level ?? tags.level,
+    release: event.release ?? tags.release,
+    environment: event.environment ?? tags.environment,
+    transaction: event.transaction ?? tags.transaction,
+    message: logged.formatted ?? filledIn(logged.message, logged.params),
+    template: logged.params?.length || logged.formatted !== logged.message ? logged.message : undefined,
+    traceId: trace.trace_id,
+    replayId: undashed(replay.replay_id ?? feedback.replay_id ?? tags.replayId ?? tags["replay.id"]),
+    feedback,
+  };
+});
+export type SentryEvent = z.infer<typeof SentryEvent>;
+
+function undashed(id: string | undefined): string | undefined {
+  return id?.replaceAll("-", "").toLowerCase();
+}
+
+/** Some loggers leave the formatting to the server. */
+function filledIn(template: string | undefined, params: unknown[] = []): string | undefined {
+  const left = params.map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
+  return template?.replace(/%[sdrf@]|\{\}/g, (placeholder) => left.shift() ?? placeholder);
+}

@@ -1,0 +1,123 @@
+import { inflateSync } from "node:zlib";
+import {
+  type Observation,
+  type ObservedFile,
+  type PushedRequest,
+  RequestRefused,
+  type SdkDelivery,
+  type SdkEndpoint,
+} from "loopback-hub";
+import { SentryEvent } from "../events/event.ts";
+import { toReport, userOf } from "../events/report.ts";
+import { type Fields, text } from "../lenient.ts";
+import { type Envelope, type EnvelopeItem, jsonObjectIn, malformed, parseEnvelope } from "./envelope.ts";
+import { fingerprintOf } from "./fingerprint.ts";
+import { trafficIn } from "./usage.ts";
+
+export const sentrySdk: SdkEndpoint = {
+  name: "sentry",
+  settings({ number, secret }, hubUrl) {
+    const keyed = `${hubUrl}/sentry/${secret}`;
+    return {
+      sentry_dsn: `${hubUrl.replace("://", `://${secret}@`)}/${number}`,
+      sentry_tunnel: keyed,
+      sentry_spotlight: keyed,
+    };
+  },
+  routes: [
+    { method: "POST", path: "/api/:number/envelope", handle: takeEnvelope },
+    { method: "POST", path: "/api/:number/store", handle: takeLoneEvent },
+    // `spotlight` sends no key and drops the query, and `tunnel` may carry a DSN of Sentry's. Both keep the path.
+    { method: "POST", path: "/sentry/:secret", handle: takeEnvelope },
+  ],
+};
+
+function takeEnvelope(request: PushedRequest): SdkDelivery {
+  const envelope = parseEnvelope(request.body);
+  const observations = observationsIn(envelope);
+  return {
+    secret: request.params.secret ?? keyIn(request, text.parse(envelope.header.dsn)),
+    observations,
+    traffic: trafficIn(envelope, request.receivedAt),
+    reply: { id: observations[0]?.report?.event_id ?? text.parse(envelope.header.event_id) },
+  };
+}
+
+function takeLoneEvent(request: PushedRequest): SdkDelivery {
+  const event = jsonObjectIn(request.body) ?? inflated(request.body);
+  if (!event) throw new RequestRefused(400, "The body is not a Sentry event: expected one JSON object.");
+  const item = { header: { type: "transaction" }, payload: request.body };
+  const isTrace = event.type === "transaction";
+  const observations = isTrace ? [] : [observe(event)];
+  return {
+    secret: keyIn(request),
+    observations,
+    traffic: isTrace ? trafficIn({ header: {}, items: [item] }, request.receivedAt) : [],
+    reply: { id: text.parse(event.event_id) },
+  };
+}
+
+/** Sentry's own limit for an event. */
+const MAX_EVENT_BYTES = 1024 * 1024;
+
+/** The oldest SDKs send zlib, often in base64, and name no `Content-Encoding`. */
+function inflated(body: Buffer): Fields | undefined {
+  const isZlib = body[0] === 0x78;
+  try {
+    const packed = isZlib ? body : Buffer.from(body.toString("latin1"), "base64");
+    return jsonObjectIn(inflateSync(packed, { maxOutputLength: MAX_EVENT_BYTES }));
+  } catch {
+    return undefined;
+  }
+}
+
+function keyIn({ query, headers }: PushedRequest, dsn?: string): string | undefined {
+  const auth = headers["x-sentry-auth"] ?? headers.authorization ?? "";
+  const given = [
+    query.get("sentry_key"),
+    /sentry_key=([^\s,]+)/.exec(auth)?.[1],
+    dsn && URL.canParse(dsn) ? new URL(dsn).username : undefined,
+  ];
+  const [key, other] = new Set(given.flatMap((candidate) => candidate || []));
+  if (other) throw new RequestRefused(403, "The request carries two different Sentry keys. Use one DSN.");
+  return key;
+}
+
+function observationsIn({ header, items }: Envelope): Observation[] {
+  const [first, ...others] = items.flatMap((item) => {
+    const event = eventIn(item, header);
+    return event ? [observe(event)] : [];
+  });
+  if (!first) return [];
+  const files = items.filter((item) => item.header.type === "attachment" && item.payload.length > 0).map(toFile);
+  return [{ ...first, files }, ...others];
+}
+
+function eventIn({ header: { type }, payload }: EnvelopeItem, envelope: Fields): Fields | undefined {
+  if (type !== "event" && type !== "feedback" && type !== "user_report") return undefined;
+  const sent = jsonObjectIn(payload);
+  if (!sent) throw malformed(`its ${type} is not a JSON object`);
+  const event_id = sent.event_id ?? envelope.event_id;
+  if (type === "event") return { sdk: envelope.sdk, ...sent, event_id };
+  if (type === "feedback") return { ...sent, event_id, type };
+
+  // The id is the crash's, so the report needs one of its own.
+  const feedback = {
+    message: sent.comments,
+    name: sent.name,
+    contact_email: sent.email,
+    associated_event_id: event_id,
+  };
+  const crashId = text.parse(event_id);
+  return { event_id: crashId && `${crashId}:report`, type: "feedback", contexts: { feedback } };
+}
+
+function observe(sent: Fields): Observation {
+  const event = SentryEvent.parse(sent);
+  const fingerprint = event.type === "feedback" ? undefined : fingerprintOf(event);
+  return { report: { ...toReport(event), fingerprint }, user: userOf(event) };
+}
+
+function toFile({ header, payload }: EnvelopeItem): ObservedFile {
+  return { name: text.parse(header.filename) ?? "attachment", mime: text.parse(header.content_type), bytes: payload };
+}

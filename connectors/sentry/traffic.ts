@@ -1,0 +1,47 @@
+import type { Context, Traffic } from "loopback-hub";
+import { orgApi } from "./api/client.ts";
+import { projectIds } from "./api/projects.ts";
+import { integer, iso, list, shape, text, time } from "./lenient.ts";
+import type { Options } from "./options.ts";
+
+const HOUR = 60 * 60_000;
+/** Sentry refuses a series of more than a thousand points. */
+const LONGEST = 30 * 24 * HOUR;
+const FIELD = "sum(session)";
+
+const Sessions = shape({
+  intervals: list(time),
+  groups: list(shape({ by: shape({ release: text, environment: text }), series: shape({ [FIELD]: list(integer) }) })),
+});
+
+/** Release-health sessions by the hour. They are the only measure of use that names a release and an environment. */
+export async function traffic(context: Context<Options>, window: { from: number; to: number }): Promise<Traffic[]> {
+  // The hub adds up what it is given, so each hour is counted once: by the window in which it ends.
+  const to = window.to - (window.to % HOUR);
+  const from = Math.max(window.from - (window.from % HOUR), to - LONGEST);
+  if (from >= to) return [];
+
+  const api = orgApi(context);
+  const response = await api("sessions", {
+    query: {
+      project: await projectIds(api, context.options),
+      environment: context.options.environments,
+      field: FIELD,
+      groupBy: ["release", "environment"],
+      interval: "1h",
+      start: iso(from),
+      end: iso(to),
+    },
+    // GlitchTip and errors-only installs have no sessions. That means no proof of use, and is not a failure.
+    allow: [400, 403, 404],
+  });
+  if (response.status >= 400) return [];
+
+  const { intervals, groups } = Sessions.parse(response.body);
+  return groups.flatMap(({ by, series }) =>
+    series[FIELD].flatMap((count, index) => {
+      const at = intervals[index];
+      return count && at !== undefined && at >= from && at < to ? [{ at, count, ...by }] : [];
+    }),
+  );
+}
