@@ -1,0 +1,162 @@
+import { deflateSync } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { sentrySdk } from "../../connectors/sentry/index.ts";
+import { parseEnvelope } from "../../connectors/sentry/sdk/envelope.ts";
+import { RequestRefused } from "../../src/index.ts";
+
+const NOW = Date.UTC(2026, 5, 10, 12);
+const line = (value) => Buffer.from(`${JSON.stringify(value)}\n`);
+const envelope = (...lines) => Buffer.concat(lines.map(line));
+
+function post(body, { path = "/api/:number/envelope", query = "", headers = {}, params = {} } = {}) {
+  const { handle } = sentrySdk.routes.find((route) => route.path === path);
+  return handle({ method: "POST", path, params, query: new URLSearchParams(query), headers, body, receivedAt: NOW });
+}
+
+describe("the envelope parser", () => {
+  const byte = fc.oneof(fc.nat(255), fc.constantFrom(0x0a, 0x0d, 0x7b));
+  const bytes = fc.array(byte).map((values) => Buffer.from(values));
+  const sized = bytes.map((payload) => ({ header: { type: "attachment", length: payload.length }, payload }));
+  const unsized = fc.json({ stringUnit: "grapheme" }).map((json) => ({ header: {}, payload: Buffer.from(json) }));
+  const items = fc.array(fc.oneof(sized, unsized));
+  const write = (written) =>
+    Buffer.concat([line({}), ...written.flatMap(({ header, payload }) => [line(header), payload, Buffer.from("\n")])]);
+
+  it("returns the bytes that were written, with or without the last newline", () => {
+    fc.assert(
+      fc.property(items, fc.boolean(), (written, trimmed) => {
+        expect(parseEnvelope(write(written).subarray(0, trimmed ? -1 : undefined)).items).toEqual(written);
+      }),
+      { numRuns: 500 },
+    );
+  });
+
+  it("refuses an item that was cut short", () => {
+    const filled = sized.filter(({ payload }) => payload.length > 0);
+    fc.assert(
+      fc.property(items, filled, fc.nat(), (before, last, cut) => {
+        const short = write([...before, last]).subarray(0, -2 - (cut % last.payload.length));
+        expect(() => parseEnvelope(short)).toThrow(/shorter than its length/);
+      }),
+    );
+  });
+
+  it("either reads or refuses damaged bytes", () => {
+    const whole = envelope({ dsn: "http://k@h/1" }, { type: "event" }, { message: "é" }, { type: "x", length: 2 }, {});
+    fc.assert(
+      fc.property(fc.array(fc.tuple(fc.nat(whole.length - 1), byte), { minLength: 1, maxLength: 3 }), (damage) => {
+        const body = Buffer.from(whole);
+        for (const [at, value] of damage) body[at] = value;
+        try {
+          post(body);
+        } catch (error) {
+          expect(error).toBeInstanceOf(RequestRefused);
+        }
+      }),
+      { numRuns: 1000 },
+    );
+  });
+
+  it("makes a titled report of an event whose fields hold anything at all", () => {
+    const names = `exception threads values stacktrace frames mechanism type value message logentry params breadcrumbs
+      data timestamp tags contexts os request url user fingerprint lineno context_line level`.split(/\s+/);
+    const { nested } = fc.letrec((tie) => ({
+      nested: fc.oneof({ maxDepth: 5 }, fc.jsonValue({ maxDepth: 0 }), fc.array(tie("nested")), tie("object")),
+      object: fc.dictionary(fc.constantFrom(...names), tie("nested")),
+    }));
+    fc.assert(
+      fc.property(fc.dictionary(fc.constantFrom(...names), nested), (event) => {
+        expect(post(envelope({}, { type: "event" }, event)).observations[0].report.title).toMatch(/\S/);
+      }),
+      { numRuns: 300 },
+    );
+  });
+
+  it.each([-1, 1.5, "2", 1])("refuses the length %j for two bytes", (length) => {
+    expect(() => parseEnvelope(envelope({}, { length }, {}))).toThrow(RequestRefused);
+  });
+});
+
+describe("the key", () => {
+  it.each([
+    ["the query", {}, { query: "sentry_key=abc" }],
+    ["the header", {}, { headers: { "x-sentry-auth": "Sentry sentry_key=abc, sentry_version=7" } }],
+    ["the envelope", { dsn: "http://abc@hub/1" }, {}],
+    ["the path first", { dsn: "https://theirs@sentry/1" }, { path: "/sentry/:secret", params: { secret: "abc" } }],
+  ])("is read from %s", (_, header, request) => {
+    expect(post(envelope(header), request).secret).toBe("abc");
+  });
+
+  it("is refused when there are two", () => {
+    expect(() => post(envelope({ dsn: "http://abc@hub/1" }), { query: "sentry_key=def" })).toThrow(/two different/);
+  });
+
+  it("is printed in a DSN that keeps the hub's path", () => {
+    const { sentry_dsn } = sentrySdk.settings({ number: 7, secret: "abc" }, "https://ops.example/hub");
+
+    expect(sentry_dsn).toBe("https://abc@ops.example/hub/7");
+  });
+});
+
+describe("items", () => {
+  const attrs = { release: "1.0", environment: "production" };
+  const started = new Date(NOW - 1000).toISOString();
+  const once = [{ at: NOW - 1000, count: 1, ...attrs }];
+
+  it.each([
+    ["session", { init: true, started, status: "crashed", attrs }, once],
+    ["session", { started, status: "exited", attrs }, []],
+    ["sessions", { attrs, aggregates: [{ started, exited: 4, crashed: 1 }] }, [{ ...once[0], count: 5 }]],
+    ["transaction", { timestamp: NOW / 1000 - 1, ...attrs }, once],
+    ["span", { items: [{ is_segment: true, start_timestamp: NOW / 1000 - 1 }, { is_segment: false }] }, once],
+    ["client_report", { discarded_events: [] }, []],
+    ["not_invented_yet", "anything", []],
+  ])("takes a %s as traffic at most", (type, payload, traffic) => {
+    expect(post(envelope({ trace: attrs }, { type }, payload))).toMatchObject({ observations: [], traffic });
+  });
+
+  it("keeps an old-style user report apart from the crash that it is about", () => {
+    const sent = { event_id: "c0ffee", comments: "I only pressed Pay" };
+    const [{ report }] = post(envelope({}, { type: "user_report" }, sent)).observations;
+
+    expect(report).toMatchObject({ title: "I only pressed Pay", reporter: "human", event_id: "c0ffee:report" });
+  });
+
+  it.each([
+    ["plain", (json) => json],
+    ["zlib", deflateSync],
+    ["base64 zlib", (json) => Buffer.from(deflateSync(json).toString("base64"))],
+  ])("reads a %s event at the store endpoint", (_, pack) => {
+    const event = { logentry: { message: "%s failed", params: ["pay"] }, timestamp: "2026-06-10T11:00:00" };
+    const [{ report }] = post(pack(line(event)), { path: "/api/:number/store" }).observations;
+
+    expect(report).toMatchObject({ title: "pay failed", occurred_at: "2026-06-10T11:00:00.000Z" });
+  });
+});
+
+describe("fingerprints", () => {
+  const printOf = (event) => post(envelope({}, { type: "event" }, event)).observations[0].report.fingerprint;
+  const thrown = (type, fingerprint) => printOf({ exception: [{ type, value: "no" }], fingerprint });
+  const logged = (message, id) => printOf({ logentry: { message, params: [id] } });
+
+  it("leaves the default to the hub", () => {
+    expect([thrown("A", []), thrown("A", ["{{ default }}"])]).toEqual([undefined, undefined]);
+  });
+
+  it("joins different errors that the app gave one fingerprint", () => {
+    expect(thrown("A", ["db-down"])).toBe(thrown("B", ["db-down"]));
+    expect(thrown("A", ["db-down"])).not.toBe(thrown("A", ["disk-full"]));
+  });
+
+  it("only splits further when the fingerprint includes the default", () => {
+    const prints = ["A eu", "A eu", "A us", "B eu"].map((pair) => thrown(pair[0], ["{{default}}", pair.slice(2)]));
+
+    expect(new Set(prints).size).toBe(3);
+  });
+
+  it("joins log lines by their template", () => {
+    expect(logged("No user %s", "ann")).toBe(logged("No user %s", "bo"));
+    expect(logged("No user %s", "ann")).not.toBe(logged("No shop %s", "ann"));
+  });
+});
