@@ -1,0 +1,41 @@
+// Bundles the widget into dist/widget/: the script tag's file, the parts it loads on demand, and a standalone file.
+import { readFileSync } from "node:fs";
+import { build, transform } from "esbuild";
+
+const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+
+/** Style sheets go into a shadow root, so they are imported as text. */
+const cssAsText = {
+  name: "css-as-text",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => {
+      const { code } = await transform(readFileSync(path, "utf8"), { loader: "css", minify: true });
+      return { contents: code, loader: "text" };
+    });
+  },
+};
+
+const common = {
+  outdir: "dist/widget",
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  define: { WIDGET_VERSION: JSON.stringify(version) },
+  plugins: [cssAsText],
+  logLevel: "warning",
+};
+
+await build({
+  ...common,
+  format: "iife",
+  entryPoints: { widget: "src/widget/main.ts", standalone: "src/widget/standalone.ts" },
+});
+await build({
+  ...common,
+  format: "esm",
+  entryPoints: {
+    thread: "src/widget/ui/thread.ts",
+    source: "src/widget/source/index.ts",
+    screenshot: "src/widget/screenshot/index.ts",
+  },
+});

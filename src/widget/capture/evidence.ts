@@ -1,0 +1,68 @@
+import type { Report } from "../../hub/schema/report.ts";
+import type { Config } from "../config.ts";
+import { contextOf, htmlOf, textsOf } from "../page/describe.ts";
+import { currentRoute } from "../page/route.ts";
+import { selectorOf } from "../page/selector.ts";
+import { attempt, clip } from "../util.ts";
+import { type LogEntry, recordConsole } from "./console.ts";
+import { type Call, recordNetwork } from "./network.ts";
+import { recordTrail, type Trail } from "./trail.ts";
+
+/** The part of a report that nobody has to type. `type` is a guess. */
+export type Evidence = Omit<Report, "title" | "body" | "severity">;
+
+/** How long before a pin a failure may be its cause. */
+const NEAR_MS = 30_000;
+
+/** The failed call most likely to be what the pin is about. */
+export function likelyCause(calls: Call[], firstActionAt: number, now: number): Call | undefined {
+  return calls.findLast(({ at, failure, wire: { status = 0 } }) => {
+    if (failure === undefined || now - at > NEAR_MS) return false;
+    // Pages probe for a session or an optional file as they load. A 4xx counts once the user has asked for something.
+    return status < 400 || status >= 500 || at >= firstActionAt;
+  });
+}
+
+function gather(config: Config, element: Element, logs: LogEntry[], calls: Call[], trail: Trail): Evidence {
+  const now = Date.now();
+  const cause = likelyCause(calls, trail.firstActionAt, now);
+  const context = contextOf(element);
+  const failures = calls.filter((call) => call.failure !== undefined);
+  return {
+    project: config.project,
+    source: "widget",
+    reporter: "human",
+    type: cause ? "backend" : "ui",
+    route: currentRoute(),
+    url: clip(location.href, 2000),
+    dom_selector: attempt(() => selectorOf(element)),
+    console: logs.map((entry) => entry.line),
+    network: calls.map((call) => ({ ...call.wire })),
+    repro_steps: [...trail.steps],
+    error: logs.findLast((entry) => entry.uncaught && now - entry.at <= NEAR_MS)?.uncaught,
+    trace_id: cause?.wire.trace_id,
+    release: config.release,
+    environment: config.environment,
+    platform: "web",
+    occurred_at: new Date(now).toISOString(),
+    extra: {
+      viewport: `${innerWidth}x${innerHeight}`,
+      user_agent: navigator.userAgent.slice(0, 120),
+      element_html: attempt(() => htmlOf(element)),
+      element_text: clip(textsOf(element).join(" "), 500),
+      context,
+      journey: trail.journey.length > 1 ? [...trail.journey] : undefined,
+      failed_responses: failures.length
+        ? failures.map(({ wire, failure }) => ({ url: wire.url, status: wire.status, body: failure }))
+        : undefined,
+    },
+  };
+}
+
+/** Starts watching the page. The result describes an element and what led up to this moment. */
+export function startRecording(config: Config): (element: Element) => Evidence {
+  const logs = recordConsole();
+  const calls = recordNetwork(config.endpoint);
+  const trail = recordTrail();
+  return (element) => gather(config, element, logs, calls, trail);
+}

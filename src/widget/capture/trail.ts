@@ -1,0 +1,48 @@
+import { nameOf } from "../page/describe.ts";
+import { currentRoute, onRouteChange } from "../page/route.ts";
+import { CONTROLS, closest, HOST_ID } from "../page/tree.ts";
+import { attempt, clip, remember } from "../util.ts";
+
+export interface Trail {
+  /** What the user did, in words, oldest first. */
+  steps: string[];
+  journey: { route: string; at: string }[];
+  /** When the user first clicked or typed. Failures before that belong to loading the page. */
+  firstActionAt: number;
+}
+
+export function recordTrail(): Trail {
+  const trail: Trail = { steps: [], journey: [], firstActionAt: Infinity };
+
+  function add(step: string): void {
+    if (trail.steps.at(-1) !== step) remember(trail.steps, clip(step, 500), 20);
+  }
+  function visit(verb: string): void {
+    add(`${verb} ${currentRoute()}`);
+    remember(trail.journey, { route: currentRoute(), at: new Date().toISOString() }, 10);
+  }
+  function watch(type: string, verb: (element: Element, event: Event) => string | false): void {
+    const listener = (event: Event): void => {
+      attempt(() => {
+        const target = event.composedPath()[0] as Element;
+        if (closest(target, `#${HOST_ID}`)) return;
+        const element = closest(target, CONTROLS) ?? target;
+        const action = verb(element, event);
+        if (!action) return;
+        trail.firstActionAt = Math.min(trail.firstActionAt, Date.now());
+        add(`${action} ${nameOf(element)}`);
+      });
+    };
+    addEventListener(type, listener, true);
+  }
+
+  visit("Open");
+  onRouteChange(() => visit("Go to"));
+  watch("click", () => "Click");
+  watch("input", (field) => (field.matches("select,[type=checkbox],[type=radio],[type=range]") ? "Change" : "Type in"));
+  watch(
+    "keydown",
+    (field, event) => (event as KeyboardEvent).key === "Enter" && field.matches("input") && "Press Enter in",
+  );
+  return trail;
+}

@@ -1,0 +1,59 @@
+import type { Report } from "../hub/schema/report.ts";
+import type { ItemType, Severity } from "../hub/schema/vocabulary.ts";
+import type { Evidence } from "./capture/evidence.ts";
+import type { Config } from "./config.ts";
+import { type Slot, shelf, slot } from "./storage.ts";
+import { clip, randomId, squeeze } from "./util.ts";
+
+/** What the person wrote or chose. */
+export interface Fields {
+  text: string;
+  type?: ItemType;
+  severity?: Severity;
+  expected?: string;
+  steps?: string;
+}
+
+/** The unsent report. It outlives Esc, and the reloads that a dev server makes without asking. */
+export interface Draft {
+  fields: Slot<Fields>;
+  /** Set while the form is open in this tab, so that a reload can bring it back with what had been captured. */
+  interrupted: Slot<Evidence>;
+  images(): Promise<File[]>;
+  keepImages(images: File[]): void;
+  clear(): void;
+}
+
+export function createDraft(config: Config): Draft {
+  const fields = slot<Fields>(config, "draft");
+  const images = shelf<File[]>(config, "draft");
+  return {
+    fields,
+    interrupted: slot(config, "form", "sessionStorage"),
+    images: async () => (await images.all()).flat(),
+    keepImages: (files) => void images.put("images", files),
+    clear(): void {
+      fields.set(undefined);
+      images.remove("images");
+    },
+  };
+}
+
+export function toReport(fields: Fields, evidence: Evidence): Report {
+  const text = fields.text.trim();
+  const firstLine = squeeze(text.split("\n")[0]);
+  // The hub wants three characters in a title, and two can be a whole sentence in Chinese.
+  const title = clip(firstLine.length < 3 ? `Pin: ${squeeze(text)}` : firstLine, 200);
+  const expected = fields.expected?.trim();
+  const body = [text !== title && `What happened: ${text}`, expected && `Expected: ${expected}`];
+  const steps = (fields.steps ?? "").split("\n").map(squeeze).filter(Boolean);
+  return {
+    ...evidence,
+    title,
+    body: clip(body.filter(Boolean).join("\n"), 10_000),
+    type: fields.type ?? evidence.type,
+    severity: fields.severity ?? "p2",
+    repro_steps: steps.length ? steps.slice(0, 30).map((step) => clip(step, 500)) : evidence.repro_steps,
+    event_id: randomId(),
+  };
+}

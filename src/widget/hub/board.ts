@@ -1,0 +1,105 @@
+import type { Config } from "../config.ts";
+import { currentRoute, onRouteChange } from "../page/route.ts";
+import { slot } from "../storage.ts";
+import { serialized } from "../util.ts";
+import type { Client, Pin, Thread } from "./client.ts";
+
+/** The current route's items, kept in step with the hub. */
+export interface Board {
+  /** Unfinished items first, newest first within each half. */
+  pins: Pin[];
+  /** How many more the route has. */
+  omitted: number;
+  /** Threads of the pins that were filed from this browser. */
+  threads: Map<string, Thread>;
+  /** The item whose thread is on screen, which is kept fresh even when it is closed. */
+  watched?: string;
+  receiptOf(id: string): string | undefined;
+  keepReceipt(id: string, receipt: string): void;
+  refresh(): Promise<void>;
+}
+
+export interface BoardListener {
+  updated(): void;
+  statusChanged(pin: Pin): void;
+  /** Someone else asked a question or left a note. */
+  messaged(pin: Pin, text: string): void;
+}
+
+const MAX_UNFINISHED = 200;
+const MAX_CLOSED = 20;
+const MAX_THREADS = 12;
+const MAX_RECEIPTS = 500;
+
+export const isClosed = (pin: Pin): boolean => pin.status === "verified" || pin.status === "wontfix";
+
+function newsIn(thread: Thread, earlier: Thread): string | undefined {
+  const question = thread.questions.find(({ id }) => !earlier.questions.some((old) => old.id === id));
+  if (question) return `Question: ${question.prompt}`;
+  const comment = thread.comments.findLast(({ id }) => !earlier.comments.some((old) => old.id === id));
+  // A change of status is announced by itself.
+  const isNews = comment && comment.role !== "reporter" && thread.status === earlier.status;
+  return isNews ? `${comment.author}: ${comment.body}` : undefined;
+}
+
+export function createBoard(config: Config, client: Client, listener: BoardListener): Board {
+  const receipts = slot<[id: string, receipt: string][]>(config, "receipts");
+
+  /** Closed items are asked for separately, so that no number of them can push an open one off the page. */
+  async function loadPins(route: string): Promise<{ pins: Pin[]; total: number }> {
+    const unfinished = await client.pins(route, "open,triaged,in_progress,fixed", MAX_UNFINISHED);
+    let closed = await client.pins(route, "verified,wontfix", MAX_CLOSED);
+    const isListed = (pin: Pin): boolean => [...unfinished.items, ...closed.items].some(({ id }) => id === pin.id);
+    // The hub sorts by when an item was reported. An old one that has just closed should turn green, not vanish.
+    if (closed.total > closed.items.length && !board.pins.every(isListed)) {
+      closed = await client.pins(route, "verified,wontfix", 1000);
+    }
+    const lately = closed.items.sort((a, b) => b.updated_at.localeCompare(a.updated_at)).slice(0, MAX_CLOSED);
+    // An item that closed between the two requests is in both.
+    const stillOpen = unfinished.items.filter((pin) => !lately.some(({ id }) => id === pin.id));
+    return { pins: [...stillOpen, ...lately], total: unfinished.total + closed.total };
+  }
+
+  async function loadThread(pin: Pin): Promise<void> {
+    const thread = await client.thread(board.receiptOf(pin.id) ?? "").catch(() => undefined);
+    if (!thread) return;
+    const earlier = board.threads.get(pin.id);
+    board.threads.set(pin.id, thread);
+    const news = earlier && newsIn(thread, earlier);
+    if (news) listener.messaged(pin, news);
+  }
+
+  async function load(): Promise<void> {
+    const route = currentRoute();
+    const { pins, total } = await loadPins(route);
+    if (route !== currentRoute()) return;
+    const before = new Map(board.pins.map((pin) => [pin.id, pin.status]));
+    board.pins = pins;
+    board.omitted = Math.max(0, total - pins.length);
+    listener.updated();
+    for (const pin of pins) if ((before.get(pin.id) ?? pin.status) !== pin.status) listener.statusChanged(pin);
+
+    const own = new Map(receipts.get());
+    const followed = pins.filter((pin) => own.has(pin.id));
+    const wanted = followed.filter((pin, index) => pin.id === board.watched || (index < MAX_THREADS && !isClosed(pin)));
+    await Promise.all(wanted.map(loadThread));
+    if (wanted.length) listener.updated();
+  }
+
+  const board: Board = {
+    pins: [],
+    omitted: 0,
+    threads: new Map(),
+    receiptOf: (id) => new Map(receipts.get()).get(id),
+    keepReceipt: (id, receipt) => receipts.set([...new Map(receipts.get()).set(id, receipt)].slice(-MAX_RECEIPTS)),
+    refresh: serialized(load),
+  };
+
+  onRouteChange(() => {
+    board.pins = [];
+    board.omitted = 0;
+    listener.updated();
+    board.refresh().catch(() => undefined);
+  });
+  return board;
+}

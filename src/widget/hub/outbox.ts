@@ -1,0 +1,95 @@
+// Reports are stored before they are sent, and removed only once the hub has them and their images.
+// A resend, by this tab or another, carries the same event_id, so the hub files it once.
+import type { Report } from "../../hub/schema/report.ts";
+import type { Config } from "../config.ts";
+import { shelf } from "../storage.ts";
+import { randomId, serialized } from "../util.ts";
+import { type Client, Refusal } from "./client.ts";
+
+interface Parcel {
+  key: string;
+  report: Report;
+  files: File[];
+  /** Set once the hub has the report, when only images are left to send. */
+  filed?: { id: string; receipt: string };
+}
+
+export interface OutboxListener {
+  filed(id: string, receipt: string, report: Report): void;
+  refused(reason: string): void;
+  /** Called after every attempt, with the reports that the hub does not have yet. */
+  waiting(reports: Report[]): void;
+}
+
+export interface Outbox {
+  /** Resolves once the report is stored. `id` settles when the hub takes or refuses it, however long that is. */
+  add(report: Report, files: File[], screenshot: Promise<File | undefined>): Promise<{ id: Promise<string> }>;
+  flush(): Promise<void>;
+}
+
+const RETRY_MS = 10_000;
+
+export function createOutbox(config: Config, client: Client, listener: OutboxListener): Outbox {
+  const stored = shelf<Parcel>(config, "outbox");
+  /** This tab's parcels, kept here too in case storage is denied or another tab sends them first. */
+  const own = new Map<string, { parcel: Parcel; resolve?(id: string): void; reject?(error: Error): void }>();
+  let retry: ReturnType<typeof setTimeout> | undefined;
+
+  async function deliver(parcel: Parcel): Promise<void> {
+    const sender = own.get(parcel.key);
+    try {
+      if (!parcel.filed) {
+        const { id, receipt } = await client.ingest(parcel.report);
+        parcel.filed = { id, receipt };
+        listener.filed(id, receipt, parcel.report);
+        sender?.resolve?.(id);
+        await stored.put(parcel.key, parcel);
+      }
+      for (const file of parcel.files) await client.attach(parcel.filed.receipt, file.name, file);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      listener.refused(error.message);
+      sender?.reject?.(error);
+    }
+    own.delete(parcel.key);
+    await stored.remove(parcel.key);
+  }
+
+  const flush = serialized(async () => {
+    clearTimeout(retry);
+    const others = (await stored.all()).filter((parcel) => !own.has(parcel.key));
+    const parcels = [...others, ...Array.from(own.values(), (entry) => entry.parcel)];
+    const left: Parcel[] = [];
+    for (const parcel of parcels) await deliver(parcel).catch(() => left.push(parcel));
+    if (left.length) retry = setTimeout(flush, RETRY_MS);
+    listener.waiting(left.filter((parcel) => !parcel.filed).map((parcel) => parcel.report));
+  });
+
+  async function add(
+    report: Report,
+    files: File[],
+    screenshot: Promise<File | undefined>,
+  ): Promise<{ id: Promise<string> }> {
+    // Keys sort by time, so reports arrive in the order in which they were written.
+    const parcel: Parcel = { key: `${Date.now()}-${randomId()}`, report, files };
+    await stored.put(parcel.key, parcel);
+    const id = new Promise<string>((resolve, reject) => own.set(parcel.key, { parcel, resolve, reject }));
+    flush();
+    // The screenshot may take seconds on a heavy page, so it follows the report and never delays it.
+    screenshot.then(async (file) => {
+      if (!file) return;
+      if (parcel.filed) {
+        const sequel: Parcel = { ...parcel, key: `${parcel.key}+`, files: [file] };
+        own.set(sequel.key, { parcel: sequel });
+        await stored.put(sequel.key, sequel);
+        flush();
+      } else if (own.has(parcel.key)) {
+        parcel.files.push(file);
+        await stored.put(parcel.key, parcel);
+      }
+    });
+    return { id };
+  }
+
+  return { add, flush };
+}

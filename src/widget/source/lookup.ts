@@ -1,0 +1,15 @@
+import type { CodeLocation } from "../../hub/schema/report.ts";
+import type { MapLoader } from "./maps.ts";
+import type { Roots } from "./paths.ts";
+
+export interface Lookup {
+  roots: Roots;
+  page: Document;
+  loadMap: MapLoader;
+}
+
+/** Where a framework says an element was written, then its call sites. Nothing, if the element is not that framework's. */
+export type Reader = (element: Element, lookup: Lookup) => Promise<CodeLocation[] | undefined>;
+
+/** `src/Cart.vue` is the component `Cart`. */
+export const componentIn = (file: string): string | undefined => /([^/\\]+)\.\w+$/.exec(file)?.[1];

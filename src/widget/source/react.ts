@@ -1,0 +1,63 @@
+import { originalPositionFor } from "@jridgewell/trace-mapping";
+import type { CodeLocation } from "../../hub/schema/report.ts";
+import type { Lookup, Reader } from "./lookup.ts";
+import { fromFilePath, fromUrl, isLibrary } from "./paths.ts";
+
+interface ComponentType {
+  displayName?: string;
+  name?: string;
+  /** What forwardRef wraps. */
+  render?: ComponentType;
+  /** What memo wraps. */
+  type?: ComponentType;
+}
+
+/** The development-only parts of a fiber that we read. */
+interface Fiber {
+  type?: ComponentType | string;
+  /** A server component has a name and no type. */
+  name?: string;
+  /** The component whose render created this element, which is not always its parent. */
+  _debugOwner?: Fiber | null;
+  /** React 18. */
+  _debugSource?: { fileName: string; lineNumber: number } | null;
+  /** React 19: made by the JSX call, so in the coordinates of the transformed module. */
+  _debugStack?: Error | null;
+}
+
+const MAX_OWNERS = 60;
+const FRAME = /((?:https?|webpack[\w-]*|file):\/\/.+?):(\d+):(\d+)\)?$/;
+
+function nameOf(type: ComponentType | string | undefined): string | undefined {
+  if (!type || typeof type === "string") return undefined;
+  return type.displayName || type.name || nameOf(type.render ?? type.type);
+}
+
+async function positionOf(fiber: Fiber, { roots, page, loadMap }: Lookup): Promise<CodeLocation> {
+  const source = fiber._debugSource;
+  if (source) return { file: fromFilePath(source.fileName, roots, page), line: source.lineNumber };
+
+  // The first frame is React's own jsxDEV, and the second is the JSX that called it.
+  const frames = (fiber._debugStack?.stack ?? "").split("\n").filter((frame) => FRAME.test(frame));
+  const [, address, line, column] = FRAME.exec(frames[1] ?? "") ?? [];
+  if (!address) return {};
+  const served = fromUrl(address, roots, page);
+  const map = isLibrary(served) ? undefined : await loadMap(address);
+  const original = map && originalPositionFor(map, { line: Number(line), column: Number(column) - 1 });
+  // Without a map the line would be the transformed module's, and a wrong line is worse than none.
+  return original?.source ? { file: fromUrl(original.source, roots, page), line: original.line } : { file: served };
+}
+
+export const readReact: Reader = async (element, lookup) => {
+  const key = Object.keys(element).find((name) => name.startsWith("__reactFiber$"));
+  if (!key) return undefined;
+  const chain: Fiber[] = [];
+  let fiber: Fiber | null | undefined = Reflect.get(element, key);
+  for (; fiber && chain.length < MAX_OWNERS; fiber = fiber._debugOwner) chain.push(fiber);
+  return Promise.all(
+    chain.map(async (link) => ({
+      ...(await positionOf(link, lookup)),
+      component: nameOf(link._debugOwner?.type) ?? link._debugOwner?.name,
+    })),
+  );
+};

@@ -1,0 +1,187 @@
+// Wires the widget's parts together.
+import { type Evidence, startRecording } from "./capture/evidence.ts";
+import type { Config } from "./config.ts";
+import { createDraft, type Fields } from "./draft.ts";
+import type { Extras } from "./extras.ts";
+import { file, toSubject } from "./filing.ts";
+import { createBoard, isClosed } from "./hub/board.ts";
+import { watchChanges } from "./hub/changes.ts";
+import { createClient, type Pin } from "./hub/client.ts";
+import { createOutbox } from "./hub/outbox.ts";
+import { visibleBox } from "./page/geometry.ts";
+import { currentRoute, onRouteChange } from "./page/route.ts";
+import { resolve } from "./page/selector.ts";
+import { focused } from "./page/tree.ts";
+import { createTitleFlasher, createToasts } from "./ui/attention.ts";
+import { STATUS_NAMES } from "./ui/dom.ts";
+import { formView } from "./ui/form.ts";
+import { createLauncher } from "./ui/launcher.ts";
+import { createMarkers } from "./ui/markers.ts";
+import { type Connection, panelView } from "./ui/panel.ts";
+import { pickerView } from "./ui/picker.ts";
+import { createStage } from "./ui/stage.ts";
+
+import { createViews } from "./ui/view.ts";
+import { sleep } from "./util.ts";
+
+export interface WidgetApi {
+  version: string;
+  project: string;
+  endpoint: string;
+  /** The current route's items. */
+  readonly pins: Pin[];
+  refresh(): Promise<void>;
+  /** Files a pin as a click would. With the hub down, it resolves once the hub is back. */
+  report(element: Element, text: string): Promise<string>;
+}
+
+declare global {
+  interface Window {
+    __loopback?: WidgetApi;
+    __loopbackWidgetLoaded?: boolean;
+  }
+}
+
+export function start(config: Config, extras: Extras): void {
+  if (window.__loopbackWidgetLoaded) return;
+  window.__loopbackWidgetLoaded = true;
+  const { project, endpoint } = config;
+
+  // The stage comes first: its shield has to be the first listener on the window.
+  const stage = createStage(config);
+  const gather = startRecording(config);
+  const client = createClient(config);
+  const draft = createDraft(config);
+  const views = createViews(stage);
+  const connection: Connection = { isReachable: true, waiting: [] };
+  const board = createBoard(config, client, {
+    updated: redraw,
+    statusChanged: (pin) => announce(pin, [STATUS_NAMES[pin.status], pin.assignee_agent].filter(Boolean).join(" · ")),
+    messaged: announce,
+  });
+  const markers = createMarkers(stage, board, openThread);
+  const showLauncher = createLauncher(stage.layer, { togglePicker, togglePanel });
+  const toast = createToasts(stage.layer);
+  const flashTitle = createTitleFlasher();
+  const shared = { board, elementOf: markers.elementOf, close: views.close };
+  const refresh = (): Promise<void> => board.refresh().catch(() => undefined);
+
+  const outbox = createOutbox(config, client, {
+    filed(id, receipt, report): void {
+      board.keepReceipt(id, receipt);
+      toast({ key: id, status: "open", heading: "Reported", text: report.title, onClick: () => openThread(id) });
+      refresh().then(() => markers.pulse(id));
+    },
+    refused: (text) => toast({ key: "outbox", status: "wontfix", heading: "The hub refused it", text }),
+    waiting(reports): void {
+      if (reports.length > connection.waiting.length) {
+        toast({
+          key: "outbox",
+          status: "waiting",
+          heading: "Saved in this browser",
+          text: "It will be sent when the hub is back.",
+        });
+      }
+      connection.waiting = reports;
+      redraw();
+    },
+  });
+
+  function redraw(): void {
+    markers.update();
+    const count = board.pins.filter((pin) => !isClosed(pin)).length + connection.waiting.length;
+    showLauncher({ count, isReachable: connection.isReachable });
+    views.current?.update?.();
+  }
+
+  function announce(pin: Pin, heading: string): void {
+    markers.pulse(pin.id);
+    flashTitle(`${heading}: ${pin.title}`);
+    if (board.watched === pin.id) return;
+    toast({ key: pin.id, status: pin.status, heading, text: pin.title, onClick: () => openThread(pin.id) });
+  }
+
+  function togglePicker(): void {
+    if (views.current?.kind === "picker") views.close();
+    else views.show(pickerView(focused(), (element) => openForm(element, gather(element)), views.close));
+  }
+
+  function togglePanel(): void {
+    const queueUrl = `${endpoint}/queue?project=${encodeURIComponent(project)}`;
+    if (views.current?.kind === "panel") views.close();
+    else views.show(panelView({ ...shared, connection, queueUrl, open: openThread }));
+  }
+
+  async function openThread(id: string): Promise<void> {
+    const module = await extras.thread().catch(() => undefined);
+    const pin = board.pins.find((other) => other.id === id);
+    const element = markers.elementOf(id);
+    if (element && !visibleBox(element)) element.scrollIntoView({ block: "center" });
+    if (board.watched === id) views.close();
+    else if (module && pin) views.show(module.threadView(pin, { ...shared, client, endpoint }));
+    // The panel says when the hub cannot be reached.
+    else togglePanel();
+  }
+
+  function openForm(element: Element, evidence: Evidence): void {
+    const subject = toSubject(element, evidence, config, extras);
+    async function submit(fields: Fields, images: File[]): Promise<void> {
+      views.close();
+      draft.clear();
+      const { id } = await file(outbox, subject, fields, images);
+      // A report that the hub refuses becomes the draft again.
+      id.catch(() => draft.fields.get() ?? draft.fields.set(fields));
+    }
+    views.show(formView(subject, draft, { submit, cancel: views.close }));
+  }
+
+  /** Reopens a form that a reload took away, once the app has drawn its element again. */
+  async function resume(): Promise<void> {
+    const evidence = draft.interrupted.get();
+    draft.interrupted.set(undefined);
+    if (evidence?.route !== currentRoute() || !draft.fields.get()?.text) return;
+    for (let tries = 0; tries < 50 && !views.current; tries++) {
+      const element = resolve(evidence.dom_selector);
+      if (element) return openForm(element, evidence);
+      await sleep(100);
+    }
+  }
+
+  window.__loopback = {
+    version: WIDGET_VERSION,
+    project,
+    endpoint,
+    get pins(): Pin[] {
+      return board.pins;
+    },
+    refresh,
+    async report(element: Element, text: string): Promise<string> {
+      if (element?.nodeType !== Node.ELEMENT_NODE || typeof text !== "string" || !text.trim()) {
+        throw new TypeError("__loopback.report(element, text) needs an element and a few words about it.");
+      }
+      const filing = await file(outbox, toSubject(element, gather(element), config, extras), { text }, []);
+      const id = await filing.id;
+      await refresh();
+      return id;
+    },
+  };
+
+  function run(): void {
+    stage.mount();
+    redraw();
+    resume();
+    outbox.flush();
+    onRouteChange(() => views.current?.kind === "thread" && views.close());
+    watchChanges(client, {
+      changed: board.refresh,
+      reachable(isReachable): void {
+        if (isReachable === connection.isReachable) return;
+        connection.isReachable = isReachable;
+        if (isReachable) outbox.flush();
+        redraw();
+      },
+    });
+  }
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", run);
+  else run();
+}

@@ -1,0 +1,83 @@
+import type { Status } from "../../hub/schema/vocabulary.ts";
+import { clip } from "../util.ts";
+import { button, h, statusDot } from "./dom.ts";
+
+export interface Notice {
+  /** A newer notice replaces an older one with the same key. */
+  key: string;
+  status: Status | "waiting";
+  heading: string;
+  text: string;
+  onClick?(): void;
+}
+
+const TOAST_MS = 6000;
+const MAX_TOASTS = 3;
+
+export function createToasts(layer: HTMLElement): (notice: Notice) => void {
+  const stack = h("div", { class: "toasts", role: "status" });
+  const byKey = new Map<string, HTMLElement>();
+  layer.append(stack);
+
+  return ({ key, status, heading, text, onClick }) => {
+    function dismiss(): void {
+      toast.remove();
+      if (byKey.get(key) === toast) byKey.delete(key);
+    }
+    function expire(): void {
+      // It waits for someone who is away, or is reading it.
+      if (toast.isConnected && (document.hidden || toast.matches(":hover,:focus"))) setTimeout(expire, TOAST_MS);
+      else dismiss();
+    }
+    function activate(): void {
+      onClick?.();
+      dismiss();
+    }
+    const words = h(
+      "span",
+      {},
+      h("b", { class: "title" }, heading),
+      h("span", { class: "muted title" }, clip(text, 200)),
+    );
+    const toast = button({ class: "toast row" }, activate, statusDot(status), words);
+    byKey.get(key)?.remove();
+    byKey.set(key, toast);
+    stack.append(toast);
+    if (stack.childElementCount > MAX_TOASTS) stack.firstElementChild?.remove();
+    setTimeout(expire, TOAST_MS);
+  };
+}
+
+/** Returns a function that alternates a hidden tab's title with some news, until the tab is looked at. */
+export function createTitleFlasher(): (news: string) => void {
+  let timer: ReturnType<typeof setInterval> | undefined;
+  let appTitle = "";
+  let ourTitle: string | undefined;
+
+  function restore(): void {
+    // If the app has set a title meanwhile, that one stands.
+    if (document.title === ourTitle) document.title = appTitle;
+    ourTitle = undefined;
+  }
+  function stop(): void {
+    clearInterval(timer);
+    restore();
+  }
+  document.addEventListener("visibilitychange", stop);
+
+  return (news) => {
+    if (!document.hidden) return;
+    function alternate(): void {
+      if (ourTitle !== undefined) {
+        restore();
+        return;
+      }
+      appTitle = document.title;
+      document.title = `● ${clip(news, 60)}`;
+      ourTitle = document.title;
+    }
+    stop();
+    alternate();
+    timer = setInterval(alternate, 1000);
+  };
+}

@@ -1,0 +1,148 @@
+import type { CodeLocation } from "../../hub/schema/report.ts";
+import type { ItemType, Severity } from "../../hub/schema/vocabulary.ts";
+import type { Evidence } from "../capture/evidence.ts";
+import type { Draft, Fields } from "../draft.ts";
+import { nameOf } from "../page/describe.ts";
+import { visibleBox } from "../page/geometry.ts";
+import { button, cover, h, icon, iconButton } from "./dom.ts";
+import { createImageTray } from "./images.ts";
+import { place } from "./placement.ts";
+import { on, onEnter } from "./shield.ts";
+import type { View } from "./view.ts";
+
+/** An element about to be reported, and all that was captured when it was picked. */
+export interface Subject {
+  element: Element;
+  evidence: Evidence;
+  code: Promise<CodeLocation[] | undefined>;
+  screenshot: Promise<File | undefined>;
+}
+
+export interface FormActions {
+  submit(fields: Fields, images: File[]): void;
+  cancel(): void;
+}
+
+const TYPES: Record<ItemType, string> = { ui: "Interface", backend: "Back end", usage: "Usage", ux: "Experience" };
+const SEVERITIES: Record<Severity, string> = { p0: "P0 Critical", p1: "P1 High", p2: "P2 Normal", p3: "P3 Low" };
+
+/** Says what goes along unasked, so that the person need not describe it. */
+function summary({ extra, console: lines }: Evidence): string {
+  const count = (n: number, noun: string): string | false => n > 0 && `${n} ${noun}${n > 1 ? "s" : ""}`;
+  const failures = (extra.failed_responses as unknown[] | undefined)?.length ?? 0;
+  const errors = lines.filter((line) => line.startsWith("[error]")).length;
+  const found = [count(failures, "failed request"), count(errors, "error")].filter(Boolean);
+  return `Sent with a screenshot${found.length ? `, ${found.join(", ")}` : ""} and your steps`;
+}
+
+export function formView({ element, evidence, code }: Subject, draft: Draft, actions: FormActions): View {
+  const fields: Fields = { text: "", ...draft.fields.get() };
+  const card = h("div", { class: "card form", role: "dialog", "aria-label": "Report a problem" });
+  const outline = h("div", { class: "outline" });
+  // Keeps the pointer off the app, where hovering over a menu would take the focus from the text field.
+  const glass = h("div", { class: "glass" });
+  const problem = h("p", { class: "problem", role: "alert" });
+  const source = h("span", { class: "source" });
+
+  function layout(): void {
+    const box = visibleBox(element);
+    cover(outline, box);
+    place(card, box);
+  }
+  function complain(text: string): void {
+    problem.textContent = text;
+    layout();
+  }
+  function bind<Control extends HTMLTextAreaElement | HTMLSelectElement>(
+    control: Control,
+    name: keyof Fields,
+    initial = "",
+  ): Control {
+    control.value = fields[name] ?? initial;
+    on(control, "input", () => {
+      draft.fields.set(Object.assign(fields, { [name]: control.value }));
+      complain("");
+    });
+    return control;
+  }
+  const select = (options: Record<string, string>): HTMLSelectElement =>
+    h("select", {}, ...Object.entries(options).map(([value, name]) => h("option", { value }, name)));
+
+  const text = bind(
+    h("textarea", { "aria-label": "What is wrong?", placeholder: "What is wrong?", enterkeyhint: "send" }),
+    "text",
+  );
+  const expected = bind(h("textarea", { rows: "1" }), "expected");
+  const more = h(
+    "div",
+    { class: "more", hidden: "" },
+    h("label", {}, "Type", bind(select(TYPES), "type", evidence.type)),
+    h("label", {}, "Severity", bind(select(SEVERITIES), "severity", "p2")),
+    h("label", { class: "wide" }, "Expected result", expected),
+    h(
+      "label",
+      { class: "wide" },
+      "Steps",
+      bind(h("textarea", { rows: "3" }), "steps", evidence.repro_steps.join("\n")),
+    ),
+  );
+  function toggleMore(): void {
+    more.hidden = !more.hidden;
+    moreButton.setAttribute("aria-expanded", `${!more.hidden}`);
+    layout();
+  }
+  const moreButton = button({ class: "quiet", "aria-expanded": "false" }, toggleMore, "More", icon("more"));
+  const tray = createImageTray(
+    card,
+    () => {
+      draft.keepImages(tray.files);
+      layout();
+    },
+    complain,
+  );
+
+  function submit(): void {
+    if (fields.text.trim()) actions.submit(fields, tray.files);
+    else {
+      complain("Say what is wrong, in a few words.");
+      text.focus();
+    }
+  }
+
+  card.append(
+    h(
+      "header",
+      {},
+      h("span", { class: "subject" }, nameOf(element)),
+      source,
+      iconButton("close", "Close", actions.cancel),
+    ),
+    h("div", { class: "scroll" }, text, problem, tray.thumbnails, more, h("p", { class: "muted" }, summary(evidence))),
+    h("footer", {}, moreButton, tray.chooser, button({ class: "primary" }, submit, "Send")),
+  );
+  onEnter(text, submit);
+  onEnter(expected, submit);
+  on(glass, "click", actions.cancel);
+  on(card, "keydown", (event) => {
+    // Tab wraps around: the page behind the glass is out of use.
+    const buttons = card.querySelectorAll("button");
+    const [first, last] = [buttons[0], buttons[buttons.length - 1]];
+    if (event.key !== "Tab" || event.composedPath()[0] !== (event.shiftKey ? first : last)) return;
+    event.preventDefault();
+    (event.shiftKey ? last : first)?.focus();
+  });
+  draft.images().then(tray.add);
+  code.then((places = []) => {
+    const [first] = places;
+    if (first?.file) source.textContent = [first.file.split("/").pop(), first.line].filter(Boolean).join(":");
+  });
+  draft.interrupted.set(evidence);
+
+  return {
+    kind: "form",
+    nodes: [glass, outline, card],
+    focus: text,
+    layout,
+    closed: () => draft.interrupted.set(undefined),
+  };
+}

@@ -1,0 +1,91 @@
+import type { Report } from "../../hub/schema/report.ts";
+import type { Board } from "../hub/board.ts";
+import type { Pin } from "../hub/client.ts";
+import { ago, button, fill, h, iconButton, link, STATUS_NAMES, statusDot } from "./dom.ts";
+import type { View } from "./view.ts";
+
+/** How things stand between this page and the hub. */
+export interface Connection {
+  isReachable: boolean;
+  waiting: Report[];
+}
+
+export interface PanelContext {
+  board: Board;
+  connection: Connection;
+  queueUrl: string;
+  elementOf(id: string): Element | undefined;
+  open(id: string): void;
+  close(): void;
+}
+
+const lines = (title: string, details: (string | false | undefined)[]): HTMLElement =>
+  h(
+    "span",
+    {},
+    h("span", { class: "title" }, title),
+    h("span", { class: "muted" }, details.filter(Boolean).join(" · ")),
+  );
+
+/** Every item of the route, including those with no element to stand on. */
+export function panelView({ board, connection, queueUrl, elementOf, open, close }: PanelContext): View {
+  const content = h("div", { class: "scroll" });
+  const card = h(
+    "div",
+    { class: "card panel", role: "dialog", "aria-label": "Reports on this page", tabindex: "-1" },
+    h(
+      "header",
+      {},
+      h("b", { class: "subject" }, "On this page"),
+      link(queueUrl, "Open the queue"),
+      iconButton("close", "Close", close),
+    ),
+    content,
+  );
+  let shown = "";
+
+  const detailsOf = (pin: Pin): (string | false | undefined)[] => [
+    STATUS_NAMES[pin.status],
+    Boolean(board.threads.get(pin.id)?.questions.length) && "has a question",
+    pin.assignee_agent,
+    ago(pin.created_at),
+    pin.dom_selector && !elementOf(pin.id) && "element not on the page",
+  ];
+
+  function update(): void {
+    const { pins, omitted } = board;
+    const { isReachable, waiting } = connection;
+    const state = JSON.stringify([
+      pins.map((pin) => [pin.id, pin.title, detailsOf(pin)]),
+      omitted,
+      isReachable,
+      waiting.length,
+    ]);
+    if (state === shown) return;
+    shown = state;
+    if (content.matches(":focus-within")) card.focus();
+    fill(
+      content,
+      !isReachable &&
+        h("p", { class: "problem" }, "The hub cannot be reached. Is it running, and does it allow this origin?"),
+      ...waiting.map((report) =>
+        h("div", { class: "row" }, statusDot("waiting"), lines(report.title, ["Waiting to be sent"])),
+      ),
+      ...pins.map((pin) =>
+        button(
+          { class: "row", "data-id": pin.id },
+          () => open(pin.id),
+          statusDot(pin.status),
+          lines(pin.title, detailsOf(pin)),
+        ),
+      ),
+      omitted > 0 && h("p", { class: "muted" }, `${omitted} more in the queue`),
+      !pins.length &&
+        !waiting.length &&
+        h("p", { class: "muted" }, "Nothing is reported here. Press Alt+Shift+L to pin something."),
+    );
+  }
+
+  // Elements come and go without the hub's knowing, so a layout is news too.
+  return { kind: "panel", nodes: [card], focus: card, update, layout: update };
+}

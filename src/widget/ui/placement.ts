@@ -1,0 +1,48 @@
+import { type Box, viewportBox } from "../page/geometry.ts";
+import { moveTo } from "./dom.ts";
+
+const GAP = 12;
+const MARGIN = 8;
+/** A card scrolls when it is short of room, but is of no use below this height. */
+const MIN_HEIGHT = 110;
+const MAX_HEIGHT = 560;
+
+export interface Placement {
+  left: number;
+  top: number;
+  maxHeight: number;
+}
+
+const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(value, high));
+
+/** Where a card goes: inside the view and clear of its target, unless the target leaves no room at all. */
+export function placeBeside(target: Box, width: number, height: number, view: Box): Placement {
+  const [minLeft, maxLeft] = [view.left + MARGIN, view.right - MARGIN - width];
+  const [minTop, maxBottom] = [view.top + MARGIN, view.bottom - MARGIN];
+  const fullHeight = maxBottom - minTop;
+  const left = clamp(target.left, minLeft, maxLeft);
+  const top = clamp(target.top, minTop, maxBottom - height);
+  const roomBelow = maxBottom - target.bottom - GAP;
+  const roomAbove = target.top - GAP - minTop;
+  const below = { left, top: target.bottom + GAP, maxHeight: roomBelow };
+  const above = { left, top: target.top - GAP - Math.min(height, roomAbove), maxHeight: roomAbove };
+
+  if (roomBelow >= height) return below;
+  if (target.right + GAP <= maxLeft) return { left: target.right + GAP, top, maxHeight: fullHeight };
+  if (target.left - GAP - width >= minLeft) return { left: target.left - GAP - width, top, maxHeight: fullHeight };
+  if (Math.max(roomBelow, roomAbove) >= Math.min(height, MIN_HEIGHT)) return roomBelow > roomAbove ? below : above;
+  return { left: Math.max(minLeft, maxLeft), top: Math.max(minTop, maxBottom - height), maxHeight: fullHeight };
+}
+
+/** With no target on screen, the card sits above the launcher. */
+export function place(card: HTMLElement, target: Box | undefined): void {
+  const view = viewportBox();
+  card.style.maxWidth = `${view.right - view.left - 2 * MARGIN}px`;
+  // The height it would like, counting what is out of sight in a part that scrolls by itself.
+  const inner = card.querySelector(".scroll");
+  const height = Math.min(card.scrollHeight + 2 + (inner ? inner.scrollHeight - inner.clientHeight : 0), MAX_HEIGHT);
+  const launcherStrip = { ...view, top: view.bottom - 56 };
+  const { left, top, maxHeight } = placeBeside(target ?? launcherStrip, card.offsetWidth, height, view);
+  card.style.maxHeight = `${Math.min(maxHeight, MAX_HEIGHT)}px`;
+  moveTo(card, target ? left : view.right - MARGIN - card.offsetWidth, top);
+}
