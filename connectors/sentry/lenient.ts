@@ -76,3 +76,7 @@ export function compact(values: Fields): Fields | undefined {
 export function iso(at: number | undefined): string | undefined {
   return at === undefined ? undefined : new Date(at).toISOString();
 }
+
+export function orNothing<Member>(members: Member[]): Member[] | undefined {
+  return members.length > 0 ? members : undefined;
+}

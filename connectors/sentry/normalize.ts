@@ -39,11 +39,11 @@ export function normalize(record: IssueRecord, { options }: NormalizeContext<Opt
   return sightings.map((event) => ({ ref, report: reportOf(issue, event, options), user: userOf(event) }));
 }
 
-export function issueSeverity(issue: Issue): Severity {
+export function issueSeverity(issue: Issue, handled?: boolean): Severity {
   // Feedback always has the level `info`, which says nothing about what the person wrote.
   if (isFeedback(issue)) return "p2";
-  const { level, priority, isUnhandled: unhandled, userCount: users, count } = issue;
-  return severityOf({ level, priority, unhandled, users, count });
+  const { level, priority, isUnhandled, userCount: users, count } = issue;
+  return severityOf({ level, priority, unhandled: isUnhandled || handled === false, users, count });
 }
 
 function reportOf(issue: Issue, event: SentryEvent, options: Options): Partial<Report> {
@@ -68,7 +68,7 @@ function reportOf(issue: Issue, event: SentryEvent, options: Options): Partial<R
   return {
     ...report,
     title: isFeedback(issue) ? report.title : titleOf(issue, report),
-    severity: issueSeverity(issue),
+    severity: issueSeverity(issue, report.error?.handled),
     replay_url: event.replayId && `${base}/explore/replays/${event.replayId}/`,
     extra: {
       ...report.extra,

@@ -23,8 +23,9 @@ const RANKS = new Map([
 /** The level sets the start, Sentry's priority moves it, and wide reach raises it one step. Only reach makes a p0. */
 export function severityOf({ level = "error", priority, unhandled, users = 0, count = 0 }: Signs): Severity {
   let rank = RANKS.get(level) ?? 2;
-  // Sentry gives every error a high priority at first, so by itself that says little.
-  if (priority === "high") rank = Math.min(rank, unhandled ? 1 : 2);
+  // Sentry starts every error at a high priority, so only a lower one, or a high one on a warning, is a judgement.
+  if (priority === "high") rank = Math.min(rank, 2);
+  if (rank === 2 && unhandled && (priority ?? "high") === "high") rank = 1;
   if (priority === "low") rank += 1;
   if (users >= WIDE_USERS || count >= WIDE_COUNT) rank -= 1;
   return (["p0", "p1", "p2"] as const)[rank] ?? "p3";

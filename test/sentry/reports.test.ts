@@ -14,6 +14,8 @@ describe("severity", () => {
     [{ level: "fatal", userCount: 100 }, "p0"],
     [{ level: "fatal", userCount: 99 }, "p1"],
     [{ level: "error", priority: "high", isUnhandled: true }, "p1"],
+    [{ level: "error", isUnhandled: true }, "p1"],
+    [{ level: "error", priority: "medium", isUnhandled: true }, "p2"],
     [{ level: "error", priority: "high" }, "p2"],
     [{ level: "error", count: "3", lifetime: { count: "1000" } }, "p1"],
     [{ level: "error", priority: "low" }, "p3"],
@@ -62,6 +64,25 @@ describe("a polled event", () => {
 
     expect(report).toMatchObject({ type: "ui", platform: "android", device: { model: "Pixel 9", os: "Android 15" } });
     expect(report.error.threads[0].state).toBe("Blocked; is blocked on CartStore 0x1 held by thread 12");
+  });
+
+  it("names a frame without a symbol the same wherever its image was loaded", () => {
+    const crash = (image_addr, instructionAddr) =>
+      withEntries({
+        exception: { values: [{ type: "SIGSEGV", stacktrace: { frames: [{ instructionAddr }] } }] },
+        debugmeta: { images: [{ code_file: `/data/${image_addr}/libshop.so`, image_addr, image_size: 8192 }] },
+      }).error.frames;
+    const located = [{ function: "libshop.so+0x1f68", module: "libshop.so" }];
+
+    expect([crash("0x7000", "0x8f68"), crash("0xffff800000010000", "0xffff800000011f68")]).toEqual([located, located]);
+  });
+
+  it("points at the line that made a repeated query", () => {
+    const span = (span_id, file) => ({ span_id, description: "SELECT 1", data: { "code.filepath": file } });
+    const occurrence = { evidenceData: { offenderSpanIds: ["b"] } };
+    const { code } = withEntries({ spans: [span("a", "auth.py"), span("b", "cart.py")] }, { occurrence });
+
+    expect(code).toEqual([{ file: "cart.py" }]);
   });
 
   it("finds the failed requests among the breadcrumbs", () => {

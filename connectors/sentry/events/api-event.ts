@@ -24,6 +24,7 @@ export function fromApiEvent(raw: unknown): SentryEvent {
     exception: exception.values ?? (isFields(exception.value) ? [exception.value] : entry("exception")),
     threads: entry("threads"),
     stacktrace: entry("stacktrace"),
+    debug_meta: entry("debugmeta"),
     breadcrumbs: entry("breadcrumbs"),
     spans: entry("spans"),
     request: { ...request, query_string: request.query },

@@ -1,36 +1,9 @@
 import { z } from "loopback-hub";
 import { fields, flag, integer, isFields, list, maybe, pairs, shape, text, time } from "../lenient.ts";
+import { StackFrame } from "./frame.ts";
+import { frameLocator, Images } from "./native.ts";
 
 const anything = z.unknown().optional();
-/** Unlike other text, a line of source may be empty. */
-const sourceLine = z.string().catch("");
-
-/** A frame as SDKs spell it, and as the API does. */
-const StackFrame = shape({
-  filename: text,
-  function: text,
-  symbol: text,
-  module: text,
-  package: text,
-  vars: fields,
-
-  abs_path: text,
-  lineno: integer,
-  colno: integer,
-  in_app: flag,
-  instruction_addr: text,
-  pre_context: maybe(z.array(sourceLine)),
-  context_line: maybe(z.string()),
-  post_context: maybe(z.array(sourceLine)),
-
-  absPath: text,
-  lineNo: integer,
-  colNo: integer,
-  inApp: flag,
-  instructionAddr: text,
-  context: maybe(z.array(z.tuple([z.int(), sourceLine]))),
-});
-export type StackFrame = z.infer<typeof StackFrame>;
 
 /** The oldest call comes first. */
 const Stacktrace = shape({ frames: list(StackFrame) });
@@ -108,6 +81,7 @@ export const SentryEvent = shape({
   exception: list(Exception),
   threads: list(EventThread),
   stacktrace: Stacktrace,
+  debug_meta: shape({ images: Images }),
   breadcrumbs: list(Crumb),
   request: shape({ method: text, url: text, query_string: anything, headers: pairs, data: anything }),
   tags: pairs,
@@ -132,8 +106,15 @@ export const SentryEvent = shape({
   const { trace, replay, feedback } = Contexts.parse(event.contexts);
   const { tags } = event;
   const logged = logentry.formatted || logentry.message ? logentry : message;
+  const locate = frameLocator(event.debug_meta.images);
+  const located = <Holder extends { stacktrace: { frames: StackFrame[] } }>(holder: Holder): Holder => ({
+    ...holder,
+    stacktrace: { frames: holder.stacktrace.frames.map(locate) },
+  });
   return {
-    ...event,
+    ...located(event),
+    exception: event.exception.map(located),
+    threads: event.threads.map(located),
     id: undashed(event_id),
     at: timestamp,
     // The API keeps these only among the tags.

@@ -1,8 +1,8 @@
 import type { CodeLocation, Report } from "loopback-hub";
-import { compact, integer, iso, shape, text } from "../lenient.ts";
+import { compact, integer, iso, orNothing, shape, text } from "../lenient.ts";
 import { severityOf } from "../severity.ts";
 import type { SentryEvent } from "./event.ts";
-import { errorOf, failingFrames, isHandled, orNothing, thrownIn, toFrame } from "./stack.ts";
+import { errorOf, isHandled, thrownIn } from "./stack.ts";
 import { deviceOf, extraOf, platformOf, sideOf } from "./surroundings.ts";
 import { breadcrumbsOf, failedRequests } from "./trail.ts";
 
@@ -54,15 +54,10 @@ function failureIn(event: SentryEvent): Partial<Report> {
     title: firstLine(event.occurrence.issueTitle ?? headline ?? event.transaction ?? "") || "Event with no message",
     body: describe(event).join("\n"),
     type: sideOf(event),
-    // No server has given this event a priority, so it gets the one that Sentry starts from.
-    severity: severityOf({
-      level: event.level,
-      priority: isHandled(event) === false ? "high" : undefined,
-      unhandled: true,
-    }),
+    severity: severityOf({ level: event.level, unhandled: isHandled(event) === false }),
     reporter: "system",
     error: errorOf(event, message),
-    code: thrown ? undefined : orNothing(sourcesOf(event)),
+    code: sourceOfQuery(event),
   };
 }
 
@@ -117,14 +112,10 @@ function offendingSpans(event: SentryEvent): string[] {
 
 const SpanSource = shape({ "code.filepath": text, "code.lineno": integer, "code.function": text });
 
-/** Where a message was logged or a slow query was made, since neither has an exception to point there. */
-function sourcesOf(event: SentryEvent): CodeLocation[] {
-  const query = offenders(event)
+/** A performance issue has no stack, but some SDKs record the line that made each query. */
+function sourceOfQuery(event: SentryEvent): CodeLocation[] | undefined {
+  const source = offenders(event)
     .map((span) => SpanSource.parse(span.data))
-    .find((source) => source["code.filepath"]);
-  if (query) return [{ file: query["code.filepath"], line: query["code.lineno"], component: query["code.function"] }];
-  const frames = failingFrames(event).map(toFrame);
-  return frames
-    .filter((frame) => frame.in_app && frame.file)
-    .map(({ file, line, function: component }) => ({ file, line, component }));
+    .find((candidate) => candidate["code.filepath"]);
+  return source && [{ file: source["code.filepath"], line: source["code.lineno"], component: source["code.function"] }];
 }

@@ -1,5 +1,7 @@
-import type { Cause, Frame, ReportedError, Thread } from "loopback-hub";
-import type { EventThread, Exception, SentryEvent, StackFrame } from "./event.ts";
+import type { Cause, ReportedError, Thread } from "loopback-hub";
+import { orNothing } from "../lenient.ts";
+import type { EventThread, Exception, SentryEvent } from "./event.ts";
+import { type StackFrame, toFrame } from "./frame.ts";
 
 /** The exceptions that were really thrown, outermost first. `captureMessage` adds one only to carry its stack. */
 export function thrownIn({ exception }: SentryEvent): Exception[] {
@@ -36,13 +38,10 @@ export function errorOf(event: SentryEvent, message: string | undefined): Report
   const others = event.threads.filter((thread) => thread !== failing);
   const threads = (failing ? [failing, ...others] : others).map(toThread);
 
-  if (!outermost) {
-    // The hub groups by `frames`, and two messages logged by one function are two problems. So the stack is a thread.
-    if (!failing && frames.length > 0) threads.unshift({ name: "logged from", frames });
-    return threads.length > 0 ? { message, threads } : undefined;
-  }
+  if (!outermost && frames.length + threads.length === 0) return undefined;
   return {
-    ...toCause(outermost),
+    type: outermost?.type,
+    message: outermost ? outermost.value : message,
     frames: orNothing(frames),
     handled: isHandled(event),
     causes: orNothing(causes.map(toCause)),
@@ -50,8 +49,13 @@ export function errorOf(event: SentryEvent, message: string | undefined): Report
   };
 }
 
+const FREEZES = new Set(["ANR", "AppExitInfo", "AppHang", "watchdog_termination"]);
+
 export function isHandled(event: SentryEvent): boolean | undefined {
-  const said = thrownIn(event).flatMap(({ mechanism }) => mechanism.handled ?? []);
+  const said = thrownIn(event).flatMap(
+    // Nothing catches a freeze, though SDKs often leave that unsaid.
+    ({ mechanism }) => mechanism.handled ?? (FREEZES.has(mechanism.type ?? "") ? false : []),
+  );
   if (event.tags.handled) said.push(event.tags.handled !== "no");
   return said.length > 0 ? said.every(Boolean) : undefined;
 }
@@ -79,34 +83,4 @@ function toThread({ id, name, state, crashed, stacktrace, held_locks, heldLocks 
     crashed,
     frames: orNothing(stacktrace.frames.toReversed().map(toFrame)),
   };
-}
-
-export function toFrame(frame: StackFrame): Frame {
-  const line = frame.lineno ?? frame.lineNo;
-  const name = frame.function === "?" ? undefined : frame.function;
-  return {
-    file: frame.filename ?? frame.abs_path ?? frame.absPath,
-    // Runtimes write 0 or a negative number for a line that they do not know.
-    line: line && line > 0 ? line : undefined,
-    column: (frame.colno ?? frame.colNo) || undefined,
-    function: name ?? frame.symbol ?? frame.instruction_addr ?? frame.instructionAddr,
-    module: frame.module ?? imageName(frame.package),
-    in_app: frame.in_app ?? frame.inApp,
-    context: orNothing(frame.context ?? sourceAround(frame)),
-  };
-}
-
-/** An image's path holds an id that differs on every device, and an assembly's name holds its version. */
-function imageName(image: string | undefined): string | undefined {
-  return image?.split(/[\\/]/).at(-1)?.split(", Version=")[0];
-}
-
-function sourceAround({ lineno, pre_context = [], context_line, post_context = [] }: StackFrame): [number, string][] {
-  if (!lineno || context_line === undefined) return [];
-  const first = lineno - pre_context.length;
-  return [...pre_context, context_line, ...post_context].map((source, index) => [first + index, source]);
-}
-
-export function orNothing<Member>(members: Member[]): Member[] | undefined {
-  return members.length > 0 ? members : undefined;
 }

@@ -56,13 +56,14 @@ export function platformOf(event: SentryEvent): string | undefined {
 function isAndroid(event: SentryEvent): boolean {
   return (
     /android/i.test(`${event.sdk.name} ${Product.parse(event.contexts.os)}`) ||
+    event.debug_meta.images.some(({ code_file }) => code_file?.endsWith("/libart.so")) ||
     failingFrames(event).some(({ module }) => /^(com\.)?android\./.test(module ?? ""))
   );
 }
 
 /** Tags that the report states elsewhere, or that name a person. */
 const STATED_TAGS =
-  /^(release|environment|level|handled|mechanism|transaction|url|user|replayId|replay\.id|(client_)?os|browser|runtime|device)(\.|$)/;
+  /^(release|environment|level|handled|mechanism|transaction|url|user|replayId|replay\.id|(client_)?os|browser|runtime|device|trace|server-os|server-runtime)(\.|$)/;
 const STATED_CONTEXTS = /^(trace|replay|feedback|device|app|os|client_os|browser|runtime|culture|cloud_resource)$/;
 
 /** What else the app recorded. Headers and cookies are left behind: they hold credentials, and rarely the cause. */
@@ -72,7 +73,7 @@ export function extraOf(event: SentryEvent): Fields {
   const contexts = Object.entries(event.contexts)
     .filter(([name]) => !STATED_CONTEXTS.test(name))
     .map(([name, value]) => [name, isFields(value) ? compact({ ...value, type: undefined }) : value]);
-  const frames = failingFrames(event);
+  const frames = failingFrames(event).filter((frame) => compact(frame.vars));
   const query = typeof request.query_string === "string" ? request.query_string : pairs.parse(request.query_string);
   return {
     ...compact({

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import type { SentryEvent } from "../events/event.ts";
+import { toFrame } from "../events/frame.ts";
 import { messageOf } from "../events/report.ts";
-import { failingFrames, thrownIn, toFrame } from "../events/stack.ts";
+import { failingFrames, thrownIn } from "../events/stack.ts";
 
 const VARIABLE = /^\{\{\s*([\w.]+)\s*\}\}$/;
 
