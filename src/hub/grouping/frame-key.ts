@@ -16,7 +16,12 @@ function scriptName(file: string): string {
     .replaceAll("\\", "/")
     .replace(/[?#].*/, "")
     .replace(/^[a-z-]+:\/\/[^/]*/, "");
-  const [name = "", folder = ""] = path.split("/").reverse();
+  const [name = "", ...folders] = path.split("/").reverse();
+  // Every resource has an `[id]` folder.
+  const folder = folders
+    .slice(0, folders.findIndex((part) => !part.startsWith("[")) + 1)
+    .reverse()
+    .join("/");
   const stem = name
     .replace(/(?:\.chunk|\.min|\.bundle)*\.\w+$/, "")
     .replace(/(?:^|[.-])[\da-f]{16,}$/, "")
@@ -55,6 +60,8 @@ function memberName({ module = "", function: symbol = "", file = "" }: Frame): s
 /** What identifies a frame's code across builds, machines and reporting tools. Empty if the frame names nothing. */
 export function frameKey(frame: Frame): string {
   const { file, module, function: name = "" } = frame;
+  // Adapters that the compiler numbers anew in each build, and that some runtimes hide.
+  if (module?.includes("$$ExternalSynthetic") || module?.includes("$$Lambda")) return "";
   // Compiled code often ships without file names, and scripts have no reliable class names.
   const isScript = file !== undefined && /[./]/.test(file) && !COMPILED.test(file);
   if (isScript) return `${scriptName(file)}:${scriptFunction(name)}`;

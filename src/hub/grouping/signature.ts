@@ -30,18 +30,33 @@ function withParsedStack(error: ReportedError): ReportedError {
 const bareType = (type: string): string => type.trim().split(/[.$+]/).at(-1) ?? "";
 
 /** Recursion repeats a frame a different number of times in every sighting, so each counts once. */
-function keysOf(frames: Frame[]): string[] {
+function keysOf(frames: Frame[], limit: number): string[] {
   const keys = new Set<string>();
   for (const frame of frames) {
-    if (keys.size === FRAMES_COMPARED) break;
+    if (keys.size === limit) break;
     const key = frameKey(frame);
     if (key) keys.add(key);
   }
   return [...keys];
 }
 
+/** It lies under every crash on the main thread, so it tells none of them apart. */
+function isAppleEntryPoint({ function: name = "", file = "", module }: Frame): boolean {
+  return /^main$|\$main\b/.test(name) && (file ? /\.(?:swift|m)$/.test(file) : !module?.includes("."));
+}
+
+/** With no frame of the app's own, "Connection closed" is still one problem in `pg` and another in `ioredis`. */
+function failingPackage(frames: Frame[]): string[] {
+  for (const { file = "" } of frames) {
+    const parts = file.split(/[/\\]/);
+    const root = parts.findLastIndex((part) => part === "node_modules" || part === "site-packages");
+    if (root >= 0) return parts.slice(root + 1, root + (parts[root + 1]?.startsWith("@") ? 3 : 2));
+  }
+  return [];
+}
+
 function ownFrames(frames: Frame[]): Frame[] {
-  const candidates = frames.filter((frame) => !isLibraryFrame(frame));
+  const candidates = frames.filter((frame) => !isLibraryFrame(frame) && !isAppleEntryPoint(frame));
   const marked = candidates.filter((frame) => frame.in_app !== false);
   // An SDK that was never told the app's packages marks every frame as foreign.
   return marked.length > 0 ? marked : candidates.filter((frame) => frame.file || frame.module);
@@ -56,8 +71,10 @@ function traitsOf({ type = "", message = "", frames = [] }: Cause): Traits {
     name = bareType(repeated);
     text = text.slice(prefix.length);
   }
-  const own = keysOf(ownFrames(frames));
-  return { type: name, message: maskVolatile(text), frames: own.length > 0 || text ? own : keysOf(frames) };
+  let keys = keysOf(ownFrames(frames), FRAMES_COMPARED);
+  // The top of a native crash is the same few abort calls every time, so with nothing else to go by all of it counts.
+  if (keys.length === 0) keys = text ? failingPackage(frames) : keysOf(frames, frames.length);
+  return { type: name, message: maskVolatile(text), frames: keys };
 }
 
 /**

@@ -38,8 +38,8 @@ function matchAt(pattern: RegExp, text: string, index: number): string | undefin
 
 function separatorAfter(text: string, index: number, name: string, before: string): string | undefined {
   const assignment = matchAt(ASSIGNMENT, text, index);
-  // `/src/auth:12` is a position and `//auth:8080` a host; `ok ? "token" : "none"` is a choice.
-  if (assignment === ":" && before.endsWith("/")) return undefined;
+  // `/oauth/token: 401` is a path and `//auth:8080` a host; `ok ? "token" : "none"` is a choice.
+  if (assignment?.startsWith(":") && /[^/]\/$|:\/\/$/.test(before)) return undefined;
   if (assignment) return /\? ["']$/.test(before) ? undefined : assignment;
   if (text[index] === ">") return before.endsWith("<") && !/\w<$/.test(before) ? ">" : undefined;
   if (text[index] === " ") return name.startsWith("--") ? matchAt(FLAG_GAP, text, index) : undefined;
@@ -67,6 +67,7 @@ function readValue(text: string, start: number, label: Label): Reading {
     (text[start] === "{" || text[start] === "[") &&
     !/^\[(?:redacted|Filtered)\]/.test(text.slice(start, start + 10))
   ) {
+    if (readParameter(text, start, label)) return { start, end: readBareValue(text, start, label).end, replacement };
     const holdsData = nameQuote || text[start] === "[" || (isHeaderName(label.name) && label.separator !== "=");
     if (!holdsData) return { start, end: start };
     const end = endOfBrackets(text, start);

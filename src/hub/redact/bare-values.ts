@@ -14,7 +14,8 @@ const END_OF_PARAMETER = /[\s&#"'<>]|\\+["'nr]|\\u0026/g;
 const END_OF_ENCODED_PARAMETER = /[\s&#"'<>\\]|%26/g;
 const END_OF_WORD = /[\s"'`]|[,;](?=\s|$|[\w ]{1,30}[=:])|&(?=[\w.%[\]-]{1,60}=)|(?<!\\)\\+["'nr]/g;
 const END_OF_JSON_SCALAR = /[\s,}\]"'\\]/g;
-const END_OF_LINE = /[\r\n]|(?<!\\)\\+[nr]|(?<![=\\])\\*["'](?=[\s,;)}\]]|$)/g;
+/** Also the quote that closes a string around the line. Quotes after `=` belong to the value, and are stepped over. */
+const END_OF_LINE = /=\\{0,15}"[^\s",;)}\]][^"\r\n]{0,4096}"|([\r\n]|(?<!\\)\\+[nr]|(?<!\\)\\*["'](?=[\s,;)}\]]|$))/g;
 const END_OF_SETTING = /[;\r\n"]|\\[nr"]/g;
 const END_OF_ELEMENT = /[<\r\n]/g;
 
@@ -25,6 +26,7 @@ const ORDINARY_WORD = new RegExp(
     "must|should|cannot|can|could|is|was|has|not|no|too|the|this|a|an|please|unable|user|token|jwt|signature)[.?!:]?$",
   "i",
 );
+const SCHEME = /^(?:Bearer|Basic|Token)$/i;
 const VARIABLE = /^(?:\$\{|\{\{|\$\(|\$[A-Z_]+$|%[sdv]$|\{[\w.]*\}?$|<[\w-]+>$|[?]$|\$\d$)/;
 const CALL = /^[!(]?[A-Za-z_$][A-Za-z_$]*\d{0,3}(?:[?!]?(?:\.|->|::)[A-Za-z_$][\w$]*)*(?:\(|\[(?!redacted)|<[A-Z])/;
 const MEMBER = /^[A-Za-z_$]+(?:[?!]?(?:\.|->)[A-Za-z_$]+)+!?$/;
@@ -36,15 +38,28 @@ const isQuery = ({ before, separator }: Label): boolean => separator === "=" && 
 function isCodeOrProse(label: Label, value: string): boolean {
   if (VARIABLE.test(value)) return true;
   if (isQuery(label) || label.separator === ">") return false;
-  if (CALL.test(value)) return true;
+  if (CALL.test(value) && !/\)\w/.test(value)) return true;
   const isReference = /^[A-Za-z_$.]+$/.test(value) && isSecretName(value);
   // A keyword argument passes a variable of the same name; in a log, `password=secret` is the password.
   if (label.separator === "=") return isReference && (MEMBER.test(value) || /(?:\(|, )$/.test(label.before));
   if (DECLARATION.test(label.before) || /unexpected $/i.test(label.before)) return true;
+  // "Failed to refresh token: Network error". A generated token is never one short word, but a password may be.
+  const endsClause = /^(?:tokens?|auth|authorization|cookies?|credentials?|jwt|key|pass)$/i.test(label.name);
+  const inSentence = /[a-z] $/i.test(label.before) || /^auth$/i.test(label.name);
+  if (
+    endsClause &&
+    inSentence &&
+    label.separator === ": " &&
+    /^(?:[A-Z]?[a-z]{1,14}|\w+Error|[45]\d\d)[.:]?$/.test(value)
+  )
+    return true;
   // A Swift or Objective-C selector: `login(password:completion:)`.
   if (label.separator === ":" && /^[A-Za-z_:]+:(?:$|[)\]])/.test(value)) return true;
   if (isReference && (value === label.name || /[a-z](?:[A-Z]|_[a-z])/.test(value))) return true;
-  return MEMBER.test(value) || ORDINARY_WORD.test(value) || !/[\p{L}\d]/u.test(value);
+  // `john.smith` could be a password; `config.password` and `this.value` could hardly be.
+  const isMember =
+    MEMBER.test(value) && (isReference || /^(?:this|self)\./.test(value) || !/pass|pwd/i.test(label.name));
+  return isMember || ORDINARY_WORD.test(value) || !/[\p{L}\d]/u.test(value);
 }
 
 function stopFor(label: Label): RegExp {
@@ -54,6 +69,14 @@ function stopFor(label: Label): RegExp {
   if (/^\\*["'] ?:/.test(label.separator)) return END_OF_JSON_SCALAR;
   if (label.separator === "=" && label.before.endsWith(";")) return END_OF_SETTING;
   return END_OF_WORD;
+}
+
+function endOfLine(text: string, start: number): number {
+  END_OF_LINE.lastIndex = start;
+  for (let match = END_OF_LINE.exec(text); match; match = END_OF_LINE.exec(text)) {
+    if (match[1] !== undefined) return match.index;
+  }
+  return text.length;
 }
 
 /** Brackets that close something opened before the value are not part of it. */
@@ -68,17 +91,18 @@ export function readBareValue(text: string, start: number, label: Label): { end:
   const stop = stopFor(label);
   const word = withoutClosers(text.slice(start, endAt(text, start, stop)));
   const end = start + word.length;
-  const opening = word.slice(0, 200);
-  const hasScheme = /^(?:Bearer|Basic|Token|Digest)$/i.test(word) && text[end] === " ";
-  if (!hasScheme && (isHarmlessValue(label.name, word) || isCodeOrProse(label, opening))) {
-    if (!(isHeaderName(label.name) && word === "[redacted]")) return { end, secret: false };
+  if (SCHEME.test(word) && text[end] === " " && stop !== END_OF_PARAMETER) {
+    const credential = withoutClosers(text.slice(end + 1, endAt(text, end + 1, END_OF_WORD)));
+    const harmless = isHarmlessValue(label.name, credential) || isCodeOrProse(label, credential.slice(0, 200));
+    return { end: end + 1 + credential.length, secret: !harmless };
   }
-  const isEnvLine = label.separator === "=" && /^[A-Z\d_]+$/.test(label.name) && /\n$/.test(label.before);
-  if (stop !== END_OF_WORD || !(hasScheme || isHeaderName(label.name) || isEnvLine)) return { end, secret: true };
-  const line = text.slice(start, endAt(text, start, END_OF_LINE)).trimEnd();
-  return { end: start + line.length, secret: !isHarmlessValue(label.name, line) };
+  if (isHarmlessValue(label.name, word) || isCodeOrProse(label, word.slice(0, 200))) return { end, secret: false };
+  const isEnvLine = label.separator === "=" && /^[A-Z\d_]+$/.test(label.name) && label.before.endsWith("\n");
+  if (stop !== END_OF_WORD || !(isHeaderName(label.name) || isEnvLine)) return { end, secret: true };
+  return { end: start + text.slice(start, endOfLine(text, start)).trimEnd().length, secret: true };
 }
 
+/** The start of a query parameter's value, or undefined outside a query. */
 export function readParameter(text: string, start: number, label: Label): string | undefined {
   // Bounded, because a parameter that turns out to be harmless is searched again for names inside it.
   const window = text.slice(start, start + 40);

@@ -26,12 +26,12 @@ const KEY = new RegExp(
   "g",
 );
 /** Lets the engine skip ahead, which the look-behind in `KEY` prevents. */
-export const FORMAT_HINT =
-  /A[KSB]IA|ACCA|gh[pousr]_|_pat_|gl(?:pat|rt|dt|ptt)-|k_(?:live|test)_|whsec_|xox|xapp-|sk-|AIza|GOCSPX|ya29|sntry|ph[xsar]_|npm_|pypi-|hf_|gsk_|xai-|SG\.|shp|_v1_|sb_secret|lin_api|hvs\.|eyJ|PRIVATE KEY|[Bb]earer|Basic |hooks|curl /;
+const FORMAT_HINT =
+  /A[KSB]IA|ACCA|gh[pousr]_|_pat_|gl(?:pat|rt|dt|ptt)-|k_(?:live|test)_|whsec_|xox|xapp-|sk-|AIza|GOCSPX|ya29|sntry|ph[xsar]_|npm_|pypi-|hf_|gsk_|xai-|SG\.|shp|_v1_|sb_secret|lin_api|hvs\.|eyJ|[Bb]earer|Basic |hooks|curl /;
 
 /** The tail is optional so that a run without dots is consumed once rather than tried from every `eyJ` in it. */
 const JWT = /eyJ[\w-]{7}[\w-]*((?:\.[\w-]+){1,4})?/g;
-/** The body is base64, line breaks (escaped or not) and PEM headers. Cut-off text has no END line. */
+/** Text that was cut off has no END line. */
 const PRIVATE_KEY =
   /-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\s\S]*?-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----|[\s\S]*)/g;
 const SCHEME = /\b([Bb]earer(?: |%20)|Basic )([\w.~+/-]{8}[\w.~+/-]*=*)/g;
@@ -48,11 +48,14 @@ function isJwt(token: string, tail: string | undefined): boolean {
   return tail !== undefined && (tail.startsWith(".ey") || token.length > 40 || tail.includes(".", 1));
 }
 
+export function redactPrivateKeys(text: string): string {
+  return text.includes("PRIVATE KEY") ? text.replace(PRIVATE_KEY, REDACTED) : text;
+}
+
 /** Redacts secrets that are recognisable without a name beside them. */
 export function redactFormats(text: string): string {
   if (!FORMAT_HINT.test(text)) return text;
   const redacted = text
-    .replace(PRIVATE_KEY, REDACTED)
     .replace(KEY, REDACTED)
     .replace(JWT, (token: string, tail?: string) => (isJwt(token, tail) ? REDACTED : token))
     .replace(SCHEME, (all: string, scheme: string, value: string) =>

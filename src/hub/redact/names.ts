@@ -2,7 +2,7 @@
 export const NAME_HINT =
   /pass|pwd|secret|token|key|auth|cookie|credential|jwt|sess|sig|code|otp|cv[vc]|[cx]srf|bearer/i;
 
-export const LONGEST_NAME = 100;
+const LONGEST_NAME = 100;
 
 const KEY_KINDS =
   "api|access|secret|private|signing|encryption|master|license|licence|account|subscription|auth|app|application|" +

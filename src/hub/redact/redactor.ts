@@ -1,6 +1,6 @@
 import { redactEmails, redactUserinfo } from "./addresses.ts";
 import { redactAssignments } from "./assignments.ts";
-import { redactFormats } from "./formats.ts";
+import { redactFormats, redactPrivateKeys } from "./formats.ts";
 import { REDACTED } from "./placeholder.ts";
 import { createCopier } from "./structures.ts";
 
@@ -54,7 +54,14 @@ function combine(rules: Rule[]): Rule {
 }
 
 export function createRedactor(settings: RedactionSettings = {}): Redactor {
-  const builtIn = [...literalRules(settings.secrets ?? []), redactUserinfo, redactFormats, redactAssignments];
+  // A private key goes before the names, which would take only its first word and leave the rest unrecognisable.
+  const builtIn = [
+    ...literalRules(settings.secrets ?? []),
+    redactUserinfo,
+    redactPrivateKeys,
+    redactAssignments,
+    redactFormats,
+  ];
   if (settings.emails) builtIn.push(redactEmails);
   const text = combine([...builtIn, ...(settings.patterns ?? []).map(patternRule)]);
   // A user's pattern never sees keys: a broad one would rename the report's own fields.

@@ -53,6 +53,7 @@ export function createCopier(redactText: Rewrite, redactKey: Rewrite): (value: u
 
   function copyFields(fields: Record<string, unknown>, secret?: string): Record<string, unknown> {
     const result: Record<string, unknown> = {};
+    let twins = 1;
     for (const name of Object.keys(fields)) {
       const key = readKey(name);
       // HAR files, Kubernetes and Sentry's tags all write `{ name or key, value }`.
@@ -60,6 +61,9 @@ export function createCopier(redactText: Rewrite, redactKey: Rewrite): (value: u
       const value = copy(fields[name], secret ?? (key.secret ? name : label), name);
       if (name === "__proto__") {
         Object.defineProperty(result, name, { value, enumerable: true, writable: true, configurable: true });
+      } else if (key.spelling !== name && Object.hasOwn(result, key.spelling)) {
+        // Keys that differed only in their secrets would overwrite each other.
+        result[`${key.spelling} (${++twins})`] = value;
       } else {
         result[key.spelling] = value;
       }

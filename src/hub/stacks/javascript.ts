@@ -5,6 +5,11 @@ const NO_SOURCE = /^(?:<anonymous>|native|\[native code\]|index \d+|unknown loca
 const CAUSE = /^(?:\[cause\]|cause|Caused by): /;
 const PREFIX = /^(?:Uncaught (?:\(in promise\) )?|Unhandled Promise Rejection: )/;
 
+/** Tells `app.js:3:9` from a time of day or a host and port. */
+function isPosition(location: string): boolean {
+  return /:\d+$/.test(location) && /[/\\].|\.[cm]?[jt]sx?:|bundle:|^node:|(?:>|\]):\d/.test(location);
+}
+
 function toFrame(name: string, location: string): Frame | undefined {
   if (NO_SOURCE.test(location)) return { function: name, in_app: false };
   const position = readPosition(location.replace(/^address at /, ""));
@@ -15,7 +20,7 @@ function toFrame(name: string, location: string): Frame | undefined {
 function readV8Frame(line: string): Frame | undefined {
   const call = line.replace(/^at (?:async )?/, "").replace(/(?: \{|,)$/, "");
   const open = call.endsWith(")") ? call.indexOf(" (") : -1;
-  if (open < 0) return /:\d+:\d+$/.test(call) || /^\S+\.[cm]?[jt]sx?:\d+$/.test(call) ? toFrame("", call) : undefined;
+  if (open < 0) return isPosition(call) ? toFrame("", call) : undefined;
   const location = call.slice(open + 2, -1);
   // Evaluated code has no file of its own; the nearest real position is that of the eval call.
   const evalSite = location.startsWith("eval at ") ? /\(([^()]+)\)/.exec(location)?.[1] : undefined;
@@ -30,8 +35,7 @@ function readAtSignFrame(line: string): Frame | undefined {
   const name = line.slice(0, sign).replace(/^[\w .]+\*/, "");
   if (sign < 0 || !/^(?:\S*|(?:global|module|eval) code|[gs]et \S+)$/.test(name)) return undefined;
   const location = line.slice(sign + 1).replace(/ line (\d+) > .*/, ":$1");
-  const isPosition = /\/.|\.[cm]?[jt]sx?:|bundle:/.test(location) && /:\d+$/.test(location);
-  return isPosition || NO_SOURCE.test(location) ? toFrame(name, location) : undefined;
+  return isPosition(location) || NO_SOURCE.test(location) ? toFrame(name, location) : undefined;
 }
 
 export function parseJavaScript(lines: string[]): Trace[] {

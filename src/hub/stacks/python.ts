@@ -7,19 +7,12 @@ const NOT_SOURCE = /^(?:[\^~]+$|\[Previous line repeated|\.\.\.<\d+ lines>)/;
 
 const indentOf = (line: string): number => line.length - line.trimStart().length;
 
-/** An exception group is drawn inside a margin, with its members below a rule. */
-function withoutGroupMargin(lines: string[]): string[] {
-  if (!lines.some((line) => line.includes("+ Exception Group Traceback"))) return lines;
-  const rule = lines.findIndex((line) => line.trimStart().startsWith("+-+-"));
-  return lines.slice(0, rule < 0 ? undefined : rule).map((line) => line.replace(/^ *[|+] /, ""));
-}
-
 /** Python prints the root cause first, and the failing frame last. */
-export function parsePython(lines: string[]): Trace[] {
+function readChain(lines: string[]): Trace[] {
   let section = { heading: [] as string[], frames: [] as Frame[] };
   const sections = [section];
   let frameIndent = 0;
-  for (const raw of withoutGroupMargin(lines)) {
+  for (const raw of lines) {
     const line = raw.trim();
     const [, file, number, name] = FRAME.exec(raw) ?? [];
     const last = section.frames.at(-1);
@@ -35,4 +28,15 @@ export function parsePython(lines: string[]): Trace[] {
     } else if (line || section.heading.length > 0) section.heading.push(raw);
   }
   return sections.map(({ heading, frames }) => ({ ...readHeading(heading), frames: frames.reverse() })).reverse();
+}
+
+/** An exception group is drawn inside a margin, with each member below a rule. Its first member serves as its cause. */
+export function parsePython(lines: string[]): Trace[] {
+  if (!lines.some((line) => line.includes("+ Exception Group Traceback"))) return readChain(lines);
+  const parts: string[][] = [[]];
+  for (const line of lines) {
+    if (/^ *\+[-+]{3}/.test(line)) parts.push([]);
+    else parts.at(-1)?.push(line.replace(/^ *[|+](?: |$)/, ""));
+  }
+  return parts.slice(0, 2).flatMap(readChain);
 }

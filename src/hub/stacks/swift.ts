@@ -37,10 +37,12 @@ function readFrame(line: string): Frame | undefined {
   if (image === undefined || rest === undefined) return readRuntimeFrame(line);
   const call = rest.replace(/ \[inlined\]$/, "");
   const source = / \(([^()]+:\d+)\)$/.exec(call);
-  const symbol = call.slice(0, source?.index).replace(/ \+ \d+$/, "");
-  // Without symbols, the image's name or load address stands where the function would.
+  const located = call.slice(0, source?.index);
+  const symbol = located.replace(/ \+ \d+$/, "");
+  // Without symbols, the offset into the image is all that identifies the code. The load address changes on every run.
   const unnamed = symbol === image || symbol.startsWith("0x");
-  return { module: image, function: unnamed ? undefined : readableSymbol(symbol), ...readPosition(source?.[1] ?? "") };
+  const name = unnamed ? image + located.slice(symbol.length) : readableSymbol(symbol);
+  return { module: image, function: name, ...readPosition(source?.[1] ?? "") };
 }
 
 function readReason(lines: string[]): Pick<Trace, "type" | "message"> {
