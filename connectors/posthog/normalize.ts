@@ -53,8 +53,8 @@ function observeFailures(failures: Failures, rules: Rules, options: Options): Ob
       // A borrowed sample has the right stack, but it is from someone else's session.
       ...(!isOwnSample && { session_id: undefined, trace_id: undefined, replay_url: undefined }),
       severity: SEVERITIES.get(details?.severity) ?? evidence.severity,
-      release: failures.release,
-      environment: failures.environment,
+      release: failures.release ?? evidence.release,
+      environment: failures.environment ?? evidence.environment,
       fingerprint: key ? undefined : failures.fingerprint,
       event_id: failures.exact ? failures.sampleId : sightingId(failures, failures.bucket),
       occurred_at: iso(lastAt),

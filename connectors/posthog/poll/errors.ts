@@ -2,10 +2,9 @@ import type { Context, KnownRef, Page, Window } from "loopback-hub";
 import { type Api, query } from "../api.ts";
 import type { PostHogEvent } from "../event.ts";
 import { findIssues, type Issue } from "../issues.ts";
-import { readMemo, writeMemo } from "../memo.ts";
+import { markOf, readMemo, writeMemo } from "../memo.ts";
 import type { Options } from "../options.ts";
-import { digest } from "../values.ts";
-import { type Count, readCounts, sightingId, variantId } from "./counts.ts";
+import { type Count, readCounts, variantId } from "./counts.ts";
 import { eventOf } from "./events.ts";
 import { readSliced } from "./slices.ts";
 
@@ -43,10 +42,6 @@ export function readErrors(
   });
 }
 
-function markOf(count: Count): string {
-  return digest(sightingId(count, count.bucket), count.count).slice(0, 10);
-}
-
 /** The counts that the hub does not hold yet, each with its key and that key's next memo. */
 async function unstored(context: Context<Options>, counts: Count[]): Promise<Failures[]> {
   const ids = new Set(counts.flatMap(({ issue, stamped }) => [issue ?? [], stamped ?? []].flat()));
@@ -66,11 +61,9 @@ async function unstored(context: Context<Options>, counts: Count[]): Promise<Fai
     if (ref?.erased) return [];
     const { fingerprint, stored } = readMemo(ref?.memo);
     const fresh = group.filter((count) => !stored.includes(markOf(count)));
-    // A backfill must not push out the marks that the next poll will meet.
-    const isOlder = group.every(({ lastAt }) => lastAt < (ref?.lastSeenAt ?? 0)) && fresh.length > 10;
     const memo = writeMemo({
       fingerprint: group.find(({ issue }) => issue === key)?.fingerprint ?? fingerprint,
-      stored: isOlder ? [...stored, ...fresh.map(markOf)] : [...new Set([...group.map(markOf), ...stored])],
+      stored: [...group.map(markOf), ...stored],
     });
     return fresh.map((count) => ({ ...count, key, memo }));
   });
@@ -95,7 +88,7 @@ async function described(api: Api, failures: Failures[]): Promise<Failures[]> {
       details: issues.get(count.key ?? ""),
       sample: samples.get(latest.get(groupOf(count))?.sampleId),
     }))
-    .sort((a, b) => b.lastAt - a.lastAt || 0);
+    .sort((a, b) => b.lastAt - a.lastAt);
 }
 
 async function readSamples(api: Api, counts: Count[]): Promise<Map<string | undefined, PostHogEvent>> {

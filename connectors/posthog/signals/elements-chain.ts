@@ -13,7 +13,10 @@ const LONGEST_CHAIN = 20_000;
 
 const KEY = String.raw`(?:attr__[^\s"=]{1,100}|attr_id|attr_class|nth-child|nth-of-type|text|href)="`;
 /** A tag and its classes, which may hold any character, up to the colon before the first key. */
-const HEAD = new RegExp(`([a-zA-Z][\\w-]{0,100})(?:\\.[^\\s;]{0,2000}?)?:(?=${KEY}|;|$)`, "y");
+const TAG = String.raw`([a-zA-Z][\w-]{0,100})(?:\.[^\s;"]{0,2000}?)?:`;
+const HEAD = new RegExp(`${TAG}(?=${KEY}|;|$)`, "y");
+/** An element with no keys looks too much like prose to be believed unless a real one, or the end, follows it. */
+const NEXT_ELEMENT = new RegExp(`(?:;${TAG}){1,20}(?:${KEY}|$)`, "y");
 const NEXT_KEY = new RegExp(KEY, "y");
 
 function matchAt(pattern: RegExp, chain: string, index: number): RegExpExecArray | null {
@@ -48,7 +51,7 @@ function closingQuote(chain: string, start: number): number {
   for (let quote = chain.indexOf('"', start); quote >= 0; quote = chain.indexOf('"', quote + 1)) {
     const next = quote + 1;
     if (next === chain.length || matchAt(NEXT_KEY, chain, next)) return quote;
-    if (chain[next] === ";" && matchAt(HEAD, chain, next + 1)) return quote;
+    if (matchAt(NEXT_ELEMENT, chain, next)) return quote;
   }
   return chain.length;
 }
