@@ -29,3 +29,9 @@ export type WithoutNulls<T> = { [K in keyof T as null extends T[K] ? never : K]:
 export function withoutNulls<T extends object>(value: T): WithoutNulls<T> {
   return Object.fromEntries(Object.entries(value).filter(([, field]) => field != null)) as WithoutNulls<T>;
 }
+
+/** The changes that would really change `before`, if there are any. */
+export function differences<T extends object>(before: T, changes: Partial<T>): Partial<T> | undefined {
+  const differing = Object.entries(changes).filter(([name, value]) => value !== undefined && value !== before[name as keyof T]);
+  return differing.length > 0 ? (Object.fromEntries(differing) as Partial<T>) : undefined;
+}

@@ -1,4 +1,4 @@
-import { createHash, randomInt } from "node:crypto";
+import { createHash, randomInt, timingSafeEqual } from "node:crypto";
 
 let lastTime = 0;
 let lastSuffix = 0;
@@ -13,4 +13,9 @@ export function newId(prefix: "fb" | "att", now: number): string {
 /** A short, stable stand-in for a value that is long, private or both. */
 export function digest(value: string | Uint8Array): string {
   return createHash("sha256").update(value).digest("base64url").slice(0, 20);
+}
+
+/** Compares in constant time, whatever the lengths. */
+export function sameSecret(a: string, b: string): boolean {
+  return timingSafeEqual(Buffer.from(digest(a)), Buffer.from(digest(b)));
 }

@@ -35,3 +35,8 @@ export function oneLine(text: string): string {
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Someone's text inside a sentence of ours, where it can neither start a line nor pass for our words. */
+export function quoted(text: string): string {
+  return JSON.stringify(oneLine(text));
+}

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { Conflict } from "../errors.ts";
 import type { Item } from "../store/tables.ts";
-import { oneLine } from "../text.ts";
+import { quoted } from "../text.ts";
 import { HOUR, toIso } from "../time.ts";
 
 export const LEASE = 2 * HOUR;
@@ -42,7 +42,7 @@ export function standing(item: Claim, caller: Claimant): "holder" | "likely" | "
 }
 
 function heldBy(item: Item): string {
-  return `${item.id} is claimed by ${JSON.stringify(oneLine(item.assignee_agent ?? ""))} until ${toIso(item.claim_expires_at ?? 0)}.`;
+  return `${item.id} is claimed by ${quoted(item.assignee_agent ?? "")} until ${toIso(item.claim_expires_at ?? 0)}.`;
 }
 
 /** The changes that a claim makes. The holder claiming again only renews the lease. */

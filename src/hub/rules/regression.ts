@@ -67,3 +67,14 @@ export function isRegression(fix: Fix, failure: Failure, policy: Policy): boolea
   const reused = firstSeen(fix, failure.release) <= closed_at;
   return carriesFix(fix, failure.release) && (!reused || failure.occurredAt > liveSince);
 }
+
+/** What a regression's event records: the fix, and the occurrence that contradicts it. */
+export interface Regression {
+  was: Item["status"];
+  closed_at: string;
+  fixed_by?: string;
+  fixed_in?: string;
+  occurred_at: string;
+  release?: string;
+  environment?: string;
+}

@@ -1,3 +1,4 @@
+import { differences } from "../collections.ts";
 import type { Status } from "../schema/vocabulary.ts";
 import type { Item, ItemCount, Tx } from "./tables.ts";
 
@@ -12,11 +13,11 @@ export async function insertItem(tx: Tx, item: Item): Promise<void> {
 
 /** Writes the fields that differ, and returns the item as it now stands. */
 export async function updateItem(tx: Tx, before: Item, changes: Partial<Item>): Promise<Item> {
-  const differing = Object.entries(changes).filter(([name, value]) => value !== before[name as keyof Item]);
-  if (differing.length === 0) return before;
+  const differing = differences(before, changes);
+  if (!differing) return before;
 
-  const after = { ...before, ...changes };
-  await tx.updateTable("items").set(Object.fromEntries(differing)).where("id", "=", before.id).execute();
+  const after = { ...before, ...differing };
+  await tx.updateTable("items").set(differing).where("id", "=", before.id).execute();
   const moved = after.project !== before.project || after.status !== before.status;
   if (moved) await count(tx, before, -1);
   await count(tx, after, moved ? 1 : 0);
@@ -60,4 +61,37 @@ export function itemsWithLapsedClaims(tx: Tx, now: number): Promise<Item[]> {
 
 export function duplicatesOf(tx: Tx, id: string): Promise<Item[]> {
   return tx.selectFrom("items").selectAll().where("duplicate_of", "=", id).execute();
+}
+
+/** Fixed items that a program reported, which are the ones that production can verify. */
+export async function fixedItemIds(tx: Tx, project?: string): Promise<string[]> {
+  const projects = (await itemCounts(tx, project)).filter(({ status, items }) => status === "fixed" && items > 0);
+  if (projects.length === 0) return [];
+  const rows = await tx
+    .selectFrom("items")
+    .select("id")
+    .where("project", "in", projects.map((count) => count.project))
+    .where("status", "=", "fixed")
+    .where("reporter", "=", "system")
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+/** Marks a change to something that belongs to the item, even within the millisecond of the last one. */
+export function touchItem(tx: Tx, item: Item, now: number): Promise<Item> {
+  return updateItem(tx, item, { updated_at: Math.max(now, item.updated_at + 1) });
+}
+
+/** Verified and wontfix items that have been neither changed nor seen since `before`. Duplicates go with their survivor. */
+export async function prunableItemIds(tx: Tx, before: number, project?: string, among?: string[]): Promise<string[]> {
+  let items = tx
+    .selectFrom("items")
+    .select("id")
+    .where("status", "in", ["verified", "wontfix"])
+    .where("duplicate_of", "is", null)
+    .where("updated_at", "<", before)
+    .where("last_seen_at", "<", before);
+  if (project !== undefined) items = items.where("project", "=", project);
+  if (among) items = items.where("id", "in", among);
+  return (await items.execute()).map(({ id }) => id);
 }

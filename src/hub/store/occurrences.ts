@@ -98,3 +98,16 @@ export async function evidenceOf(tx: Tx, itemIds: string[]): Promise<StoredEvide
     occurredAt: occurred_at,
   }));
 }
+
+/** Every ref that has had a sighting keeps some evidence. */
+export async function latestEvidence(tx: Tx, refId: number): Promise<Evidence> {
+  const { evidence } = await tx
+    .selectFrom("occurrences")
+    .select("evidence")
+    .where("ref_id", "=", refId)
+    .where("evidence", "is not", null)
+    .orderBy("occurred_at", "desc")
+    .limit(1)
+    .executeTakeFirstOrThrow();
+  return JSON.parse(evidence as string);
+}

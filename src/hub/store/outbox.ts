@@ -58,3 +58,7 @@ export async function deleteMessage(tx: Tx, id: number): Promise<void> {
 export function waitingMessages(tx: Tx, destination: string): Promise<OutboxMessage[]> {
   return tx.selectFrom("outbox").selectAll().where("destination", "=", destination).orderBy("id").execute();
 }
+
+export async function dropMessagesAbout(tx: Tx, subjects: string[]): Promise<void> {
+  await tx.deleteFrom("outbox").where("subject", "in", subjects).execute();
+}

@@ -1,4 +1,4 @@
-import { chunks } from "../collections.ts";
+import { chunks, differences } from "../collections.ts";
 import { ROWS_PER_STATEMENT } from "./database.ts";
 import type { Ref, Tx } from "./tables.ts";
 
@@ -16,8 +16,10 @@ export function insertRef(tx: Tx, ref: NewRef): Promise<Ref> {
     .executeTakeFirstOrThrow();
 }
 
-export async function updateRef(tx: Tx, id: number, changes: Partial<Omit<Ref, "id">>): Promise<void> {
-  await tx.updateTable("refs").set(changes).where("id", "=", id).execute();
+/** Writes the fields that differ. */
+export async function updateRef(tx: Tx, before: Ref, changes: Partial<Ref>): Promise<void> {
+  const differing = differences(before, changes);
+  if (differing) await tx.updateTable("refs").set(differing).where("id", "=", before.id).execute();
 }
 
 /** Oldest first. */
@@ -63,11 +65,12 @@ export async function addUsers(tx: Tx, refId: number, hashes: string[]): Promise
 }
 
 /** Deletes all that was seen of a ref. With `forGood`, its bare key stays, so that a poll cannot bring it back. */
-export async function eraseRef(tx: Tx, id: number, forGood: boolean): Promise<void> {
+export async function eraseRef(tx: Tx, ref: Ref, forGood: boolean): Promise<void> {
+  const { id } = ref;
   for (const table of ["occurrences", "tallies", "ref_users"] as const) {
     await tx.deleteFrom(table).where("ref_id", "=", id).execute();
   }
   const blank = { item_id: null, home_item_id: null, signature: null, url: null, label: null, memo: null };
-  if (forGood) await updateRef(tx, id, { ...blank, erased: 1 });
+  if (forGood) await updateRef(tx, ref, { ...blank, erased: 1 });
   else await tx.deleteFrom("refs").where("id", "=", id).execute();
 }

@@ -24,12 +24,28 @@ export async function insertSearchText(tx: Tx, item: Item, report: Report, label
     .execute();
 }
 
-export async function updateSearchText(tx: Tx, item: Item, report: Report, label?: string | null): Promise<void> {
+export async function rewriteText(
+  tx: Tx,
+  item: Item,
+  report: Report,
+  label: string | null,
+  editedBody: string | undefined,
+): Promise<void> {
   await tx
     .updateTable("item_texts")
-    .set({ searchable: searchable(item, report, label) })
+    .set({ searchable: searchable(item, report, label), edited_body: editedBody })
     .where("item_id", "=", item.id)
     .execute();
+}
+
+export async function editedBodies(tx: Tx, itemIds: string[]): Promise<Map<string, string | null>> {
+  const rows = await tx
+    .selectFrom("item_texts")
+    .select(["item_id", "edited_body"])
+    .where("item_id", "in", itemIds)
+    .where("edited_body", "is not", null)
+    .execute();
+  return new Map(rows.map(({ item_id, edited_body }) => [item_id, edited_body]));
 }
 
 /** The ids of items whose text holds every word of the query. "Quoted words" must stand together. */

@@ -67,3 +67,20 @@ export function trafficOf(tx: Tx, project: string, since: number): Promise<Traff
     .where("hour", ">=", startOfHour(since))
     .execute();
 }
+
+export async function releasesFailing(tx: Tx, itemId: string): Promise<string[]> {
+  const rows = await tx
+    .selectFrom("refs")
+    .innerJoin("tallies", "ref_id", "refs.id")
+    .select("release")
+    .distinct()
+    .where("item_id", "=", itemId)
+    .where("release", "!=", "")
+    .execute();
+  return rows.map(({ release }) => release);
+}
+
+export async function dropTrafficBefore(tx: Tx, before: number, project?: string): Promise<void> {
+  const old = tx.deleteFrom("traffic").where("hour", "<", startOfHour(before));
+  await (project === undefined ? old : old.where("project", "=", project)).execute();
+}

@@ -1,0 +1,26 @@
+import { groupBy } from "../collections.ts";
+import { isWatched, type Policy } from "../rules/policy.ts";
+import type { Traffic } from "../schema/observation.ts";
+import { noteRelease } from "../store/releases.ts";
+import type { Tx } from "../store/tables.ts";
+import { addTraffic } from "../store/tallies.ts";
+import { asTraffic, type Fresh } from "./sightings.ts";
+
+/** Any failure that an app reports also shows that the app was running, and which release. */
+export async function noteActivity(tx: Tx, sightings: Fresh[], policy: Policy): Promise<void> {
+  for (const group of groupBy(sightings, ({ arrival }) => arrival.instance).values()) {
+    const { project, instance } = group[0].arrival;
+    // A pin may come from a developer's unreleased build, so only what the app itself sent counts.
+    const automatic = group.filter(({ report }) => report.reporter === "system");
+    await noteTraffic(tx, project, instance, automatic.map(asTraffic), policy);
+  }
+}
+
+export async function noteTraffic(tx: Tx, project: string, instance: string, traffic: Traffic[], policy: Policy): Promise<void> {
+  const watched = traffic.filter(({ count, environment }) => count > 0 && isWatched(policy, environment));
+  await addTraffic(tx, project, instance, watched);
+  for (const [version, seen] of groupBy(watched, ({ release }) => release)) {
+    const first_seen_at = Math.floor(seen.reduce((first, { at }) => Math.min(first, at), Infinity));
+    if (version) await noteRelease(tx, { project, version, first_seen_at, commit_sha: null });
+  }
+}

@@ -1,0 +1,18 @@
+import type { Hub } from "../hub.ts";
+import { attachReportedFiles } from "../queue/attachments.ts";
+import type { Arrival } from "./prepare.ts";
+import type { Recorded } from "./record.ts";
+
+/** The second half of the one way in. It resolves once the arrivals and their files are durable. */
+export async function takeIn(hub: Hub, arrivals: Arrival[]): Promise<Recorded[]> {
+  const recorded = await hub.arrivals.add(arrivals);
+  await keepFiles(hub, arrivals, recorded);
+  return recorded;
+}
+
+export async function keepFiles(hub: Hub, arrivals: Arrival[], recorded: Recorded[]): Promise<void> {
+  for (const [place, { files }] of arrivals.entries()) {
+    const item = recorded[place]?.item;
+    if (item && files.length > 0) await attachReportedFiles(hub, item.id, files);
+  }
+}

@@ -1,0 +1,38 @@
+import { merge } from "../queue/merge.ts";
+import { upstreamStateFor } from "../queue/transitions.ts";
+import { addEvent, THE_HUB } from "../store/events.ts";
+import { findItem, touchItem } from "../store/items.ts";
+import { findRef, insertRef, updateRef } from "../store/refs.ts";
+import type { Item, Ref, Tx } from "../store/tables.ts";
+import { quoted } from "../text.ts";
+
+/** Shows on the item what happened to its ref in the source. Its status stays as people and agents left it. */
+export async function followUpstream(
+  tx: Tx,
+  item: Item,
+  before: Ref,
+  ref: Ref,
+  mergedInto: string | undefined,
+  now: number,
+): Promise<Item> {
+  // A state that agrees with the item is no news, and is how our own write-back would echo.
+  if (ref.state === before.state || ref.state === upstreamStateFor(item.status)) return item;
+  const change = ref.state === "open" ? "reopened" : ref.state;
+  const body = `[upstream] ${quoted(ref.label ?? ref.key)} was ${change} in ${ref.source}.`;
+  await addEvent(tx, item.id, { kind: "upstream", by: THE_HUB, body }, now);
+  const touched = await touchItem(tx, item, now);
+  return ref.state === "merged" && mergedInto ? followMerge(tx, touched, ref, mergedInto, now) : touched;
+}
+
+async function followMerge(tx: Tx, item: Item, ref: Ref, key: string, now: number): Promise<Item> {
+  const survivor = await findRef(tx, ref.instance, key);
+  const other = survivor?.item_id && survivor.item_id !== item.id && (await findItem(tx, survivor.item_id));
+  if (other) return other.project === item.project ? merge(tx, item, other, THE_HUB, now) : item;
+
+  // The surviving issue has no item yet, so its events will continue this one.
+  const home = { item_id: item.id, home_item_id: item.id };
+  const { instance, source, stream, first_seen_at, last_seen_at } = ref;
+  if (!survivor) await insertRef(tx, { instance, key, source, stream, first_seen_at, last_seen_at, ...home });
+  else if (!survivor.erased && !survivor.item_id) await updateRef(tx, survivor, home);
+  return item;
+}

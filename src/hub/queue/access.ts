@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { NotFound } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import { type Claimant, lapse, renewal } from "../rules/claims.ts";
+import { type Author, addEvent, THE_HUB } from "../store/events.ts";
+import { findItem, itemsWithLapsedClaims, updateItem } from "../store/items.ts";
+import type { Item, Tx } from "../store/tables.ts";
+import { clip, quoted } from "../text.ts";
+
+const READ_PATIENCE = 250;
+
+/** Whoever is changing an item. An agent also brings what is known of its claim. */
+export interface Actor extends Author {
+  claimant?: Claimant;
+}
+
+export async function requireItem(tx: Tx, id: string): Promise<Item> {
+  const item = await findItem(tx, id);
+  if (item) return item;
+  throw new NotFound(`No item has the id ${quoted(clip(id, 60))}. List the queue to find the right one.`);
+}
+
+/** Reads the queue as it stands now, with lapsed claims freed. */
+export async function readQueue<T>({ db, clock }: Hub, work: (tx: Tx, now: number) => Promise<T>): Promise<T> {
+  const now = clock();
+  const read = await db.read(async (tx) => (await itemsWithLapsedClaims(tx, now)).length === 0 && [await work(tx, now)]);
+  if (read) return read[0] as T;
+  await brieflyAwait(db.write((tx) => freeLapsedClaims(tx, now)));
+  return db.read((tx) => work(tx, now));
+}
+
+/** For housekeeping that a read sets off. The read must answer even when the lock is held or the disk is full. */
+export async function brieflyAwait(write: Promise<void>): Promise<void> {
+  await Promise.race([write.catch(() => {}), sleep(READ_PATIENCE)]);
+}
+
+export function writeQueue<T>({ db, clock }: Hub, work: (tx: Tx, now: number) => Promise<T>): Promise<T> {
+  return db.write(async (tx) => {
+    const now = clock();
+    await freeLapsedClaims(tx, now);
+    return work(tx, now);
+  });
+}
+
+/** Changes one item under the write lock. Any call by the holder of its claim renews the lease. */
+export function changeItem<T>(
+  hub: Hub,
+  id: string,
+  { claimant }: Actor,
+  work: (tx: Tx, item: Item, now: number) => Promise<T>,
+): Promise<T> {
+  return writeQueue(hub, async (tx, now) => {
+    const item = await requireItem(tx, id);
+    return work(tx, claimant ? await updateItem(tx, item, renewal(item, claimant, now)) : item, now);
+  });
+}
+
+async function freeLapsedClaims(tx: Tx, now: number): Promise<void> {
+  for (const item of await itemsWithLapsedClaims(tx, now)) {
+    const freed = await updateItem(tx, item, lapse(item));
+    const body = `[claim lapsed] ${quoted(item.assignee_agent ?? "")} made no call on it before the lease ended.`;
+    if (freed.status !== item.status) await addEvent(tx, item.id, { kind: "claim", by: THE_HUB, body }, now);
+  }
+}

@@ -1,0 +1,37 @@
+import type { Hub } from "../hub.ts";
+import { shipmentOf } from "../rules/regression.ts";
+import { compareVersions, sameFamily } from "../rules/versions.ts";
+import type { Deployment } from "../schema/requests.ts";
+import { addEvent, THE_HUB } from "../store/events.ts";
+import { itemsWithStatus, updateItem } from "../store/items.ts";
+import { noteRelease } from "../store/releases.ts";
+import type { Item, Tx } from "../store/tables.ts";
+import { quoted } from "../text.ts";
+import { fixOf } from "./fixes.ts";
+
+/** Records that a release has shipped with the project's fixes so far, and returns the ids of their items. */
+export function recordDeployment({ db, clock }: Hub, { project, release, commit }: Deployment): Promise<string[]> {
+  return db.write(async (tx) => {
+    const now = clock();
+    const closed = [...(await itemsWithStatus(tx, project, "fixed")), ...(await itemsWithStatus(tx, project, "verified"))];
+    const shipped: string[] = [];
+    for (const item of closed) {
+      if (item.fixed_in !== null || !(await shipsWith(tx, item, release))) continue;
+      await updateItem(tx, item, { fixed_in: release, deployed_at: now, updated_at: now });
+      const body = `[deployed] In ${quoted(release)}${commit ? `, commit ${quoted(commit)}` : ""}.`;
+      await addEvent(tx, item.id, { kind: "deploy", by: THE_HUB, body }, now);
+      shipped.push(item.id);
+    }
+    await noteRelease(tx, { project, version: release, first_seen_at: now, commit_sha: commit ?? null });
+    return shipped;
+  });
+}
+
+async function shipsWith(tx: Tx, item: Item, release: string): Promise<boolean> {
+  const fix = await fixOf(tx, item);
+  if (item.status === "verified" && shipmentOf(fix)) return false;
+  const ofThisApp = fix.failedIn.filter((failed) => sameFamily(failed, release));
+  // Neither another app's release nor a rollback carries the fix.
+  if (fix.failedIn.length > 0 && ofThisApp.length === 0) return false;
+  return ofThisApp.every((failed) => (compareVersions(release, failed) ?? 0) >= 0);
+}

@@ -1,0 +1,53 @@
+import type { Hub } from "../hub.ts";
+import { isWatched, type Policy } from "../rules/policy.ts";
+import type { Fix } from "../rules/regression.ts";
+import { judge, type Verdict } from "../rules/verification.ts";
+import { polledUntil } from "../store/cursors.ts";
+import { THE_HUB } from "../store/events.ts";
+import { findItem, fixedItemIds } from "../store/items.ts";
+import { refsOf } from "../store/refs.ts";
+import { releasesOf } from "../store/releases.ts";
+import type { Item, Tx } from "../store/tables.ts";
+import { releasesFailing, talliesOf, trafficOf } from "../store/tallies.ts";
+import { moveTo } from "./transitions.ts";
+
+export async function fixOf(tx: Tx, item: Item): Promise<Fix> {
+  return {
+    item: { ...item, closed_at: item.closed_at ?? item.updated_at },
+    releases: await releasesOf(tx, item.project),
+    failedIn: await releasesFailing(tx, item.id),
+  };
+}
+
+/** What production says, so far, about a fixed item. */
+export async function verdictOn(tx: Tx, item: Item, policy: Policy, now: number): Promise<Verdict> {
+  const fix = await fixOf(tx, item);
+  const refs = [];
+  for (const ref of await refsOf(tx, [item.id])) {
+    refs.push({ ...ref, polledUntil: ref.stream === null ? undefined : await polledUntil(tx, ref.instance, ref.stream) });
+  }
+  const instances = new Set(refs.map(({ instance }) => instance));
+  const failures = (await talliesOf(tx, [item.id])).filter(({ environment }) => isWatched(policy, environment));
+  const traffic = (await trafficOf(tx, item.project, fix.item.closed_at)).filter((row) => instances.has(row.instance));
+  return judge({ item, fix, refs, failures, traffic }, policy, now);
+}
+
+/** Verifies every fix that production has now proven, and returns those items. */
+export async function verifyProvenFixes({ db, policy, clock }: Hub): Promise<Item[]> {
+  const proof = async (tx: Tx, id: string): Promise<[Item, string] | undefined> => {
+    const item = await findItem(tx, id);
+    const verdict = item?.status === "fixed" && (await verdictOn(tx, item, policy, clock()));
+    return verdict && verdict.proven ? [item, verdict.summary] : undefined;
+  };
+  const verified: Item[] = [];
+  for (const id of await db.read((tx) => fixedItemIds(tx))) {
+    // Most are still waiting, and finding that out needs no write lock.
+    if (!(await db.read((tx) => proof(tx, id)))) continue;
+    await db.write(async (tx) => {
+      const [item, figures] = (await proof(tx, id)) ?? [];
+      const event = { kind: "status", by: THE_HUB, body: `[verified] By production: ${figures}.` } as const;
+      if (item) verified.push(await moveTo(tx, item, "verified", event, clock()));
+    });
+  }
+  return verified;
+}

@@ -1,0 +1,94 @@
+import { createHmac } from "node:crypto";
+import { withoutNulls } from "../collections.ts";
+import { Conflict, NotFound } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import { sameSecret } from "../ids.ts";
+import { hasFix } from "../rules/lifecycle.ts";
+import type { Links } from "../schema/requests.ts";
+import type { Status } from "../schema/vocabulary.ts";
+import { addEvent, eventsOf } from "../store/events.ts";
+import { findItem, touchItem } from "../store/items.ts";
+import { receiptSecrets } from "../store/keys.ts";
+import type { EventKind, Item, Tx } from "../store/tables.ts";
+import { changeItem, readQueue, requireItem } from "./access.ts";
+import { THE_REPORTER } from "./attachments.ts";
+import { moveTo } from "./transitions.ts";
+import { type Comment, commentOf } from "./views.ts";
+
+/** Other kinds of history quote evidence, which may be someone else's. */
+const SHOWN: EventKind[] = ["comment", "claim", "status", "link", "deploy"];
+
+/** A receipt is the item's id with a signature, so that nothing is stored for it. */
+export class Receipts {
+  readonly #secrets: string[];
+
+  static async open({ db }: Hub): Promise<Receipts> {
+    return new Receipts(await db.read(receiptSecrets));
+  }
+
+  private constructor(secrets: string[]) {
+    this.#secrets = secrets;
+  }
+
+  issue(itemId: string, secret: string = this.#secrets[0] as string): string {
+    return `${itemId}.${createHmac("sha256", secret).update(itemId).digest("base64url").slice(0, 22)}`;
+  }
+
+  /** The id of the item that a receipt is for. */
+  redeem(receipt: string): string {
+    const itemId = receipt.slice(0, receipt.lastIndexOf("."));
+    if (this.#secrets.some((secret) => sameSecret(this.issue(itemId, secret), receipt))) return itemId;
+    throw unknownReceipt();
+  }
+}
+
+function unknownReceipt(): NotFound {
+  return new NotFound("This receipt is not valid, or its item was erased. Use the receipt exactly as /ingest returned it.");
+}
+
+/** What the holder of a receipt may see: how the work is going, and nothing of what was reported. */
+export interface Progress {
+  id: string;
+  status: Status;
+  assignee_agent?: string;
+  duplicate_of?: string;
+  links: Links;
+  comments: Comment[];
+}
+
+/** The item on which the work happens: the reporter's own, or the one it was merged into. */
+async function workedItem(tx: Tx, id: string): Promise<Item> {
+  const item = await findItem(tx, id);
+  if (!item) throw unknownReceipt();
+  return item.duplicate_of ? requireItem(tx, item.duplicate_of) : item;
+}
+
+export function progressOf(hub: Hub, id: string): Promise<Progress & { questions: [] }> {
+  return readQueue(hub, async (tx) => {
+    const { id: workedId, status, assignee_agent, links } = await workedItem(tx, id);
+    const events = [...(workedId === id ? [] : await eventsOf(tx, id)), ...(await eventsOf(tx, workedId))];
+    const comments = events.filter(({ kind }) => SHOWN.includes(kind)).sort((a, b) => a.id - b.id);
+    const standing = withoutNulls({ assignee_agent, duplicate_of: workedId === id ? null : workedId });
+    return { id, status, ...standing, links: JSON.parse(links), comments: comments.map(commentOf), questions: [] };
+  });
+}
+
+export async function workedItemId({ db }: Hub, id: string): Promise<string> {
+  return (await db.read((tx) => workedItem(tx, id))).id;
+}
+
+/** The reporter confirms or rejects a fix. */
+export async function giveVerdict(hub: Hub, id: string, fixed: boolean, note: string | undefined): Promise<void> {
+  const said = [fixed ? "Works now." : "Still broken.", note && hub.redactor.text(note)].filter(Boolean).join(" ");
+  await changeItem(hub, await workedItemId(hub, id), THE_REPORTER, async (tx, item, now) => {
+    if (fixed && !hasFix(item.status)) {
+      throw new Conflict(`There is no fix to confirm yet: the item is ${item.status}. Reply with a comment instead.`);
+    }
+    // Anyone can get a receipt for a crash by reporting it again, so only production or the team verifies one.
+    const decides = fixed ? item.status === "fixed" && item.reporter !== "system" : hasFix(item.status);
+    const status = fixed ? "verified" : "open";
+    if (decides) return moveTo(tx, item, status, { kind: "status", by: THE_REPORTER, body: `[status → ${status}] ${said}` }, now);
+    await addEvent(tx, item.id, { kind: "comment", by: THE_REPORTER, body: said }, now);
+    return touchItem(tx, item, now);
+  });
+}

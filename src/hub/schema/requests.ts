@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { isObject } from "../collections.ts";
+import { Invalid } from "../errors.ts";
+import { foldSlug, ItemType, Severity, Status } from "./vocabulary.ts";
+
+/** A word from a fixed list, however it was typed: `In Progress` is `in_progress`. */
+export function word<Words extends z.ZodEnum>(words: Words): z.ZodType<z.output<Words>> {
+  const fold = (value: unknown): unknown => (typeof value === "string" ? foldSlug(value).replace(/[ -]/g, "_") : value);
+  return z.preprocess(fold, words) as z.ZodType<z.output<Words>>;
+}
+
+/** A list, or one text with commas, as a query string or a flag would give it. */
+function several<T>(one: z.ZodType<T>): z.ZodType<T[]> {
+  const split = (value: unknown): unknown[] => [value].flat().flatMap((v) => (typeof v === "string" ? v.split(",") : v));
+  return z.preprocess((value) => split(value).filter((part) => part !== ""), z.array(one).min(1));
+}
+
+export const name = (limit = 100): z.ZodString => z.string().trim().min(1).max(limit);
+export const count = (min: number, max: number): z.ZodType<number> => z.coerce.number().int().min(min).max(max);
+
+export const Project = name().overwrite(foldSlug);
+export const ItemId = name();
+export const Note = z.string().trim().max(5000);
+export const CommentBody = name(10_000);
+
+export const ItemFilter = z.object({
+  project: Project.optional(),
+  route: z.string().optional(),
+  status: several(word(Status)).optional(),
+  type: word(ItemType).optional(),
+  severity: word(Severity).optional(),
+  source: z.string().overwrite(foldSlug).optional(),
+  assignee_agent: z.string().trim().optional(),
+  query: z.string().trim().max(500).optional(),
+  release: z.string().trim().optional(),
+  environment: z.string().trim().optional(),
+});
+export type ItemFilter = z.infer<typeof ItemFilter>;
+
+export const ListQuery = ItemFilter.extend({
+  sort: word(z.enum(["priority", "last_seen", "occurrences"])).default("priority"),
+  limit: count(1, 1000).default(50),
+  offset: count(0, Number.MAX_SAFE_INTEGER).default(0),
+});
+export type ListQuery = z.infer<typeof ListQuery>;
+
+export const Edit = z.object({
+  title: name(200).optional(),
+  body: z.string().max(10_000).optional(),
+  severity: word(Severity).optional(),
+  type: word(ItemType).optional(),
+  project: Project.optional(),
+  route: z.string().trim().max(500).optional(),
+  /** Another item's id merges this one into it. The empty string undoes that. */
+  duplicate_of: z.string().trim().max(100).optional(),
+});
+export type Edit = z.infer<typeof Edit>;
+
+export const Links = z.object({
+  repo: z.string().trim().max(300).optional(),
+  branch: z.string().trim().max(200).optional(),
+  commit: z.string().trim().max(100).optional(),
+  pr_url: z.string().trim().max(1000).optional(),
+  diff_summary: z.string().trim().max(5000).optional(),
+});
+export type Links = z.infer<typeof Links>;
+
+export const Deployment = z.object({ project: Project, release: name(250), commit: name().optional() });
+export type Deployment = z.infer<typeof Deployment>;
+
+/** Serialisers write `null` for a field that is unset. Only `duplicate_of` gives it a meaning. */
+function withoutUnset(input: unknown): unknown {
+  if (!isObject(input)) return input ?? {};
+  const fields = Object.entries(input).map(([key, value]) => [key, key === "duplicate_of" ? (value ?? "") : value]);
+  return Object.fromEntries(fields.filter(([, value]) => value != null));
+}
+
+/** Checks a caller's input, or throws an `Invalid` with `problem` as its message and an issue for each fault. */
+export function parse<T>(schema: z.ZodType<T>, input: unknown, problem: string): T {
+  const result = schema.safeParse(withoutUnset(input));
+  if (result.success) return result.data;
+  const issues = result.error.issues.map(({ path, message }) => ({ path: path.join("."), message }));
+  throw new Invalid(problem, issues);
+}

@@ -1,0 +1,14 @@
+import type { Attachment, Tx } from "./tables.ts";
+
+/** Oldest first. */
+export function attachmentsOf(tx: Tx, itemIds: string[]): Promise<Attachment[]> {
+  return tx.selectFrom("attachments").selectAll().where("item_id", "in", itemIds).orderBy("created_at").orderBy("id").execute();
+}
+
+export async function insertAttachment(tx: Tx, attachment: Attachment): Promise<void> {
+  await tx.insertInto("attachments").values(attachment).execute();
+}
+
+export async function deleteAttachment(tx: Tx, id: string): Promise<void> {
+  await tx.deleteFrom("attachments").where("id", "=", id).execute();
+}

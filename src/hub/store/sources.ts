@@ -1,0 +1,41 @@
+import type { Quarantined, SourceState, Tx } from "./tables.ts";
+
+const QUARANTINE_KEPT = 100;
+
+export function sourceStates(tx: Tx): Promise<SourceState[]> {
+  return tx.selectFrom("sources").selectAll().orderBy("name").execute();
+}
+
+export function findSourceState(tx: Tx, name: string): Promise<SourceState | undefined> {
+  return tx.selectFrom("sources").selectAll().where("name", "=", name).executeTakeFirst();
+}
+
+export async function saveSourceState(tx: Tx, state: SourceState): Promise<void> {
+  await tx
+    .insertInto("sources")
+    .values(state)
+    .onConflict((conflict) => conflict.column("name").doUpdateSet(state))
+    .execute();
+}
+
+/** Its cursors stay, so that a source which is put back carries on where it stopped. */
+export async function forgetSourceState(tx: Tx, name: string): Promise<void> {
+  await tx.deleteFrom("sources").where("name", "=", name).execute();
+}
+
+/** Newest first. */
+export function quarantineOf(tx: Tx, source: string): Promise<Quarantined[]> {
+  return tx.selectFrom("quarantine").selectAll().where("source", "=", source).orderBy("at", "desc").execute();
+}
+
+export async function quarantine(tx: Tx, source: string, records: Quarantined[]): Promise<void> {
+  if (records.length === 0) return;
+  await tx
+    .insertInto("quarantine")
+    .values(records.slice(0, QUARANTINE_KEPT))
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  const excess = (await quarantineOf(tx, source)).slice(QUARANTINE_KEPT).map(({ digest }) => digest);
+  if (excess.length === 0) return;
+  await tx.deleteFrom("quarantine").where("source", "=", source).where("digest", "in", excess).execute();
+}
