@@ -32,6 +32,8 @@ export function withoutNulls<T extends object>(value: T): WithoutNulls<T> {
 
 /** The changes that would really change `before`, if there are any. */
 export function differences<T extends object>(before: T, changes: Partial<T>): Partial<T> | undefined {
-  const differing = Object.entries(changes).filter(([name, value]) => value !== undefined && value !== before[name as keyof T]);
+  const differing = Object.entries(changes).filter(
+    ([name, value]) => value !== undefined && value !== before[name as keyof T],
+  );
   return differing.length > 0 ? (Object.fromEntries(differing) as Partial<T>) : undefined;
 }

@@ -19,6 +19,10 @@ export class Invalid extends HubError {
   }
 }
 
+export class Unauthorized extends HubError {
+  readonly statusCode = 401;
+}
+
 export class Forbidden extends HubError {
   readonly statusCode = 403;
 }
@@ -33,6 +37,16 @@ export class Conflict extends HubError {
 
 export class TooLarge extends HubError {
   readonly statusCode = 413;
+}
+
+export class TooMany extends HubError {
+  readonly statusCode = 429;
+  readonly retryAfterMs: number;
+
+  constructor(message: string, retryAfterMs: number) {
+    super(message);
+    this.retryAfterMs = retryAfterMs;
+  }
 }
 
 /** Storage cannot take the write now. Nothing was changed, so it is safe to try again. */

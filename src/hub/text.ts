@@ -40,3 +40,8 @@ export function plural(count: number, noun: string): string {
 export function quoted(text: string): string {
   return JSON.stringify(oneLine(text));
 }
+
+/** A name such as a slug or a version: bare if it is plainly one word, and otherwise quoted. */
+export function named(text: string): string {
+  return /^[\w.@+/:-]+$/.test(text) ? text : quoted(text);
+}

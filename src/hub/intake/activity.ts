@@ -16,7 +16,13 @@ export async function noteActivity(tx: Tx, sightings: Fresh[], policy: Policy): 
   }
 }
 
-export async function noteTraffic(tx: Tx, project: string, instance: string, traffic: Traffic[], policy: Policy): Promise<void> {
+export async function noteTraffic(
+  tx: Tx,
+  project: string,
+  instance: string,
+  traffic: Traffic[],
+  policy: Policy,
+): Promise<void> {
   const watched = traffic.filter(({ count, environment }) => count > 0 && isWatched(policy, environment));
   await addTraffic(tx, project, instance, watched);
   for (const [version, seen] of groupBy(watched, ({ release }) => release)) {

@@ -32,7 +32,9 @@ function convert(shape: Shape, value: unknown, path: string, leftovers: Leftover
     case "boolean":
       return BOOLEANS.get(asText(value).trim().toLowerCase()) ?? UNFIT;
     case "array":
-      return shape.prefixItems ? asTuple(shape.prefixItems, value, path, leftovers) : asList(shape, value, path, leftovers);
+      return shape.prefixItems
+        ? asTuple(shape.prefixItems, value, path, leftovers)
+        : asList(shape, value, path, leftovers);
     case "object":
       return shape.properties ? asObject(shape, value, path, leftovers) : isObject(value) ? value : UNFIT;
     default:
@@ -112,7 +114,8 @@ function namesOf(properties: Record<string, Shape>): Names {
     ...fields.map((name) => [foldKey(name), { name, rank: 1 }] as const),
   ]);
   // An error calls its type a name or a class. The report's own `type` is another matter.
-  if ("stack" in properties) for (const other of ["name", "class", "classname"]) names.set(other, { name: "type", rank: 2 });
+  if ("stack" in properties)
+    for (const other of ["name", "class", "classname"]) names.set(other, { name: "type", rank: 2 });
   knownNames.set(properties, names);
   return names;
 }

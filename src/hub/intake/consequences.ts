@@ -41,7 +41,13 @@ export async function reopenIfRegressed(
   const where = data.release ? ` in ${quoted(data.release)}` : "";
   const summary = `Seen again${where} at ${data.occurred_at}, after it was ${data.was} at ${data.closed_at}.`;
   const counted = await updateItem(tx, item, { regressions: item.regressions + 1 });
-  const reopened = await moveTo(tx, counted, "open", { kind: "regression", by: THE_HUB, body: `[regressed] ${summary}`, data }, now);
+  const reopened = await moveTo(
+    tx,
+    counted,
+    "open",
+    { kind: "regression", by: THE_HUB, body: `[regressed] ${summary}`, data },
+    now,
+  );
   await notify(tx, "regression", reopened, summary, now);
   return { item: reopened, cause };
 }
@@ -52,9 +58,12 @@ export async function escalateIfSurging(tx: Tx, item: Item, policy: Policy, now:
 
   const raised = await updateItem(tx, item, { ...escalation(item, now), updated_at: now });
   const rose = raised.severity !== item.severity;
-  const outcome = rose ? `Severity raised from ${item.severity} to ${raised.severity}.` : `Severity stays ${item.severity}.`;
+  const outcome = rose
+    ? `Severity raised from ${item.severity} to ${raised.severity}.`
+    : `Severity stays ${item.severity}.`;
   await addEvent(tx, item.id, { kind: "escalation", by: THE_HUB, body: `[escalated] ${surge}. ${outcome}` }, now);
-  if (rose && raised.severity <= "p1") await notify(tx, "urgent", raised, `Raised to ${raised.severity}: ${surge}`, now);
+  if (rose && raised.severity <= "p1")
+    await notify(tx, "urgent", raised, `Raised to ${raised.severity}: ${surge}`, now);
   return raised;
 }
 

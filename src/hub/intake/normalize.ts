@@ -13,7 +13,16 @@ import { parseTimestamp } from "./timestamp.ts";
 const PROJECT_LIMIT = 100;
 const CLOCK_SKEW = 5 * MINUTE;
 /** Blank means unset in these, and padding is never part of the value. */
-const NAMES = ["route", "url", "dom_selector", "screenshot_path", "replay_url", "release", "environment", "platform"] as const;
+const NAMES = [
+  "route",
+  "url",
+  "dom_selector",
+  "screenshot_path",
+  "replay_url",
+  "release",
+  "environment",
+  "platform",
+] as const;
 const IDS = ["trace_id", "session_id", "fingerprint", "event_id", "occurred_at"] as const;
 
 type Worded = "type" | "severity" | "reporter";
@@ -95,7 +104,8 @@ function readError(given: ReportedError | undefined, { unknown }: Leftovers): Re
   const error = { ...given };
   // A stack is often sent beside the title rather than inside an error.
   for (const [key, value] of unknown) {
-    if (error.stack || typeof value !== "string" || !["stack", ...(OTHER_NAMES.stack ?? [])].includes(foldKey(key))) continue;
+    if (error.stack || typeof value !== "string" || !["stack", ...(OTHER_NAMES.stack ?? [])].includes(foldKey(key)))
+      continue;
     error.stack = value;
     unknown.delete(key);
   }
@@ -125,7 +135,8 @@ function settleTime(report: Report, now: number, { unfit }: Leftovers, warnings:
     return;
   }
   if (timestamp.zoneless) warnings.push("occurred_at names no time zone, so it was read as UTC.");
-  if (timestamp.at > now + CLOCK_SKEW) warnings.push("occurred_at is in the future, so the time of arrival counts instead.");
+  if (timestamp.at > now + CLOCK_SKEW)
+    warnings.push("occurred_at is in the future, so the time of arrival counts instead.");
   report.occurred_at = toIso(timestamp.at);
 }
 

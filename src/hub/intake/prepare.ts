@@ -109,7 +109,8 @@ function checkedFacts(facts: RefFacts, redactor: Redactor, now: number): RefFact
   if (facts.key == null || facts.key === "") throw new Error("A ref needs a key.");
   const text = (value: unknown, limit: number): string | undefined =>
     value == null ? undefined : clip(redactor.text(String(value)), limit);
-  const time = (value: unknown): number | undefined => (wholeNumber(value) ? Math.min(now, wholeNumber(value) ?? 0) : undefined);
+  const time = (value: unknown): number | undefined =>
+    wholeNumber(value) ? Math.min(now, wholeNumber(value) ?? 0) : undefined;
   return {
     key: storedKey(facts.key),
     url: text(facts.url, 2000),

@@ -37,12 +37,23 @@ export async function record(tx: Tx, arrivals: Arrival[], policy: Policy, now: n
     plans.push({ group, known, fresh: known?.erased ? [] : await freshSightings(tx, known, group) });
   }
   // Releases come first, since whether a failure contradicts a fix depends on the releases that came with it.
-  await noteActivity(tx, plans.flatMap(({ fresh }) => fresh), policy);
+  await noteActivity(
+    tx,
+    plans.flatMap(({ fresh }) => fresh),
+    policy,
+  );
 
   let stale = false;
   for (const { group, known, fresh } of plans) {
     const { instance, ref } = group[0];
-    const { item, created } = await recordRef(tx, stale ? await findRef(tx, instance, ref.key) : known, group, fresh, policy, now);
+    const { item, created } = await recordRef(
+      tx,
+      stale ? await findRef(tx, instance, ref.key) : known,
+      group,
+      fresh,
+      policy,
+      now,
+    );
     for (const [place, arrival] of group.entries()) recorded.set(arrival, { item, created: created && place === 0 });
     // A merge upstream moves refs that were read above.
     stale ||= group.some((arrival) => arrival.ref.mergedInto !== undefined);

@@ -23,7 +23,9 @@ export async function requireItem(tx: Tx, id: string): Promise<Item> {
 /** Reads the queue as it stands now, with lapsed claims freed. */
 export async function readQueue<T>({ db, clock }: Hub, work: (tx: Tx, now: number) => Promise<T>): Promise<T> {
   const now = clock();
-  const read = await db.read(async (tx) => (await itemsWithLapsedClaims(tx, now)).length === 0 && [await work(tx, now)]);
+  const read = await db.read(
+    async (tx) => (await itemsWithLapsedClaims(tx, now)).length === 0 && [await work(tx, now)],
+  );
   if (read) return read[0] as T;
   await brieflyAwait(db.write((tx) => freeLapsedClaims(tx, now)));
   return db.read((tx) => work(tx, now));

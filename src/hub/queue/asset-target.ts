@@ -9,14 +9,17 @@ const GUARDED = [
 ];
 
 function refuse(cause: string): never {
-  throw new Invalid("Invalid attachment", [{ path: "target", message: `${cause}. Name a path such as public/logo.svg` }]);
+  throw new Invalid("Invalid attachment", [
+    { path: "target", message: `${cause}. Name a path such as public/logo.svg` },
+  ]);
 }
 
 /** An agent will copy the asset to this path, so it must stay in the repository and away from all that runs or instructs. */
 export function checkedTarget(target: string): string {
   const path = target.trim().normalize("NFC").replaceAll("\\", "/");
   if (/^[/~]|:/.test(path)) refuse("It must be relative to the repository");
-  if (/[\p{C}$`"<>|*?;]|%[0-9a-f]{2}|^-/iu.test(path)) refuse("It holds a character that a shell or a URL would interpret");
+  if (/[\p{C}$`"<>|*?;]|%[0-9a-f]{2}|^-/iu.test(path))
+    refuse("It holds a character that a shell or a URL would interpret");
   const segments = path.split("/").filter((segment) => segment !== "" && segment !== ".");
   if (segments.length === 0) refuse("It names no file");
 
@@ -26,7 +29,11 @@ export function checkedTarget(target: string): string {
     if (/^\.\.[. ]*$/.test(name)) refuse("It must stay inside the repository");
     const bare = name.replace(/[. ]{1,50}$/, "");
     const isSourceFolder = /^hooks?$/.test(bare) && segments.slice(0, depth).includes("src");
-    if (name.startsWith(".") ? !HIDDEN_BUT_HARMLESS.test(name) : !isSourceFolder && GUARDED.some((rule) => rule.test(bare))) {
+    if (
+      name.startsWith(".")
+        ? !HIDDEN_BUT_HARMLESS.test(name)
+        : !isSourceFolder && GUARDED.some((rule) => rule.test(bare))
+    ) {
       refuse("It must not name version control, a hook, CI or an agent's settings");
     }
   }

@@ -23,13 +23,24 @@ export interface Upload extends ObservedFile {
   target?: string;
 }
 
-export type AttachmentView = WithoutNulls<Pick<Attachment, "id" | "name" | "mime" | "size" | "intent" | "target_path">> &
+export type AttachmentView = WithoutNulls<
+  Pick<Attachment, "id" | "name" | "mime" | "size" | "intent" | "target_path">
+> &
   Record<"created_at" | "path" | "url", string>;
 
 export function attachmentView({ blobs }: Hub, attachment: Attachment): AttachmentView {
   const { id, item_id, name, mime, size, intent, target_path } = attachment;
   const where = { path: blobs.path(attachment), url: `/blob/${item_id}/${id}` };
-  return withoutNulls({ id, created_at: toIso(attachment.created_at), name, mime, size, intent, target_path, ...where });
+  return withoutNulls({
+    id,
+    created_at: toIso(attachment.created_at),
+    name,
+    mime,
+    size,
+    intent,
+    target_path,
+    ...where,
+  });
 }
 
 /** Returns the attachment's id. A reporter's retry of the same bytes stores nothing new. */
@@ -41,7 +52,9 @@ export async function attach(hub: Hub, itemId: string, upload: Upload, by: Actor
     const held = by.role === "reporter" ? await attachmentsOf(tx, [itemId]) : [];
     const same = held.find((other) => other.digest === attachment.digest);
     if (same || held.length < MOST_FROM_REPORTERS) return same;
-    throw new Conflict(`This item already has ${MOST_FROM_REPORTERS} attachments, which is all that reporters can add.`);
+    throw new Conflict(
+      `This item already has ${MOST_FROM_REPORTERS} attachments, which is all that reporters can add.`,
+    );
   };
   const earlier = await hub.db.read(alreadyThere);
   if (earlier) return earlier.id;
@@ -83,7 +96,12 @@ export async function detach(hub: Hub, itemId: string, id: string, by: Actor): P
   const removed = await changeItem(hub, itemId, by, async (tx, item, now) => {
     const attachment = await requireAttachment(tx, itemId, id);
     await deleteAttachment(tx, id);
-    await addEvent(tx, itemId, { kind: "attachment", by, body: `[removed attachment] ${quoted(attachment.name)}` }, now);
+    await addEvent(
+      tx,
+      itemId,
+      { kind: "attachment", by, body: `[removed attachment] ${quoted(attachment.name)}` },
+      now,
+    );
     await touchItem(tx, item, now);
     return attachment;
   });
@@ -106,7 +124,10 @@ function storable({ redactor }: Hub, { bytes, intent }: Upload): Uint8Array {
 function describe({ clock }: Hub, itemId: string, upload: Upload, bytes: Uint8Array): Attachment {
   const { intent = "reference", target } = upload;
   const id = newId("att", clock());
-  const safe = oneLine(upload.name).normalize("NFC").replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "_") || "attachment";
+  const safe =
+    oneLine(upload.name)
+      .normalize("NFC")
+      .replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "_") || "attachment";
   const [, stem = safe, extension = ""] = /^(.+)(\.\w{1,10})$/.exec(safe) ?? [];
   const shortened = (limit: number): string => clip(stem, limit - extension.length) + extension;
   return {
@@ -114,7 +135,8 @@ function describe({ clock }: Hub, itemId: string, upload: Upload, bytes: Uint8Ar
     item_id: itemId,
     created_at: clock(),
     name: shortened(120),
-    mime: /^[\w.+-]{1,60}\/[\w.+-]{1,100}/.exec(upload.mime?.trim() ?? "")?.[0].toLowerCase() ?? "application/octet-stream",
+    mime:
+      /^[\w.+-]{1,60}\/[\w.+-]{1,100}/.exec(upload.mime?.trim() ?? "")?.[0].toLowerCase() ?? "application/octet-stream",
     size: bytes.length,
     intent,
     target_path: intent === "asset" && target ? checkedTarget(target) : null,

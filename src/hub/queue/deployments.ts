@@ -13,7 +13,10 @@ import { fixOf } from "./fixes.ts";
 export function recordDeployment({ db, clock }: Hub, { project, release, commit }: Deployment): Promise<string[]> {
   return db.write(async (tx) => {
     const now = clock();
-    const closed = [...(await itemsWithStatus(tx, project, "fixed")), ...(await itemsWithStatus(tx, project, "verified"))];
+    const closed = [
+      ...(await itemsWithStatus(tx, project, "fixed")),
+      ...(await itemsWithStatus(tx, project, "verified")),
+    ];
     const shipped: string[] = [];
     for (const item of closed) {
       if (item.fixed_in !== null || !(await shipsWith(tx, item, release))) continue;

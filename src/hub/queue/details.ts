@@ -75,14 +75,19 @@ async function detailsOf(hub: Hub, tx: Tx, item: Item, now: number): Promise<Ite
   if (!usual) throw new Error(`${item.id} has no evidence.`);
   const evidence = await evidenceOf(tx, [item.id]);
   // After a regression, the occurrence to fix from is the one that contradicts the fix, not an old build's.
-  const proof = regression && evidence.find(({ occurredAt, report }) => toIso(occurredAt) === regression.occurred_at && report.error);
+  const proof =
+    regression &&
+    evidence.find(({ occurredAt, report }) => toIso(occurredAt) === regression.occurred_at && report.error);
   const lead = proof ? { ...proof, report: { ...proof.report, body: usual.report.body } } : usual;
   const others = evidence.filter(
     ({ report, occurredAt, ref }) =>
       report.reporter !== "system" && !(occurredAt === lead.occurredAt && ref.home_item_id === item.id),
   );
   const refs = (await refsOf(tx, [holderOf(item)])).filter((ref) => !item.duplicate_of || ref.home_item_id === item.id);
-  const attachments = await attachmentsOf(tx, family.map(({ id }) => id));
+  const attachments = await attachmentsOf(
+    tx,
+    family.map(({ id }) => id),
+  );
 
   return {
     ...viewOf(item, lead.report),
@@ -95,9 +100,11 @@ async function detailsOf(hub: Hub, tx: Tx, item: Item, now: number): Promise<Ite
     releases: byRelease(await talliesOf(tx, [item.id])),
     refs: refs.map(refView),
     related: await relatedViews(tx, family),
-    other_reports: others.slice(0, MOST_OTHER_REPORTS).map(({ report: { source, reporter, title, body, release }, occurredAt }) => {
-      return { occurred_at: toIso(occurredAt), source, reporter, title, body, release };
-    }),
+    other_reports: others
+      .slice(0, MOST_OTHER_REPORTS)
+      .map(({ report: { source, reporter, title, body, release }, occurredAt }) => {
+        return { occurred_at: toIso(occurredAt), source, reporter, title, body, release };
+      }),
     comments: events.map(commentOf),
     attachments: attachments.map((attachment) => attachmentView(hub, attachment)),
   };

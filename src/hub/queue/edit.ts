@@ -41,11 +41,18 @@ async function editFields(tx: Tx, item: Item, fields: Fields, by: Actor, now: nu
   }
 
   const { body, route, ...columns } = changes;
-  const edited = await updateItem(tx, item, { ...columns, ...locked, route: route === "" ? null : route, updated_at: now });
+  const edited = await updateItem(tx, item, {
+    ...columns,
+    ...locked,
+    route: route === "" ? null : route,
+    updated_at: now,
+  });
   await rewriteText(tx, edited, { ...lead.report, body: body ?? lead.report.body }, lead.ref.label, body);
 
   const show = (value: string | undefined): string => quoted(clip(value ?? "", 2000));
-  const lines = (Object.keys(changes) as (keyof Fields)[]).map((name) => `${name}: ${show(current[name])} → ${show(changes[name])}`);
+  const lines = (Object.keys(changes) as (keyof Fields)[]).map(
+    (name) => `${name}: ${show(current[name])} → ${show(changes[name])}`,
+  );
   await addEvent(tx, item.id, { kind: "edit", by, body: `[edited] ${lines.join("\n")}` }, now);
   return edited;
 }

@@ -1,10 +1,10 @@
+import { chunks } from "../collections.ts";
 import type { Hub } from "../hub.ts";
 import { deleteItem, duplicatesOf, findItem, prunableItemIds } from "../store/items.ts";
 import { dropMessagesAbout } from "../store/outbox.ts";
 import { eraseRef, refsOf } from "../store/refs.ts";
 import type { Item, Tx } from "../store/tables.ts";
 import { dropTrafficBefore } from "../store/tallies.ts";
-import { chunks } from "../collections.ts";
 import { requireItem } from "./access.ts";
 import { holderOf } from "./evidence.ts";
 import { recount } from "./merge.ts";

@@ -11,9 +11,14 @@ export function holderOf(item: Item): string {
 /** For each item, the one report that stands for it, with the body as it was last edited. */
 export async function leadEvidence(tx: Tx, items: Item[]): Promise<(StoredEvidence | undefined)[]> {
   const evidence = groupBy(await evidenceOf(tx, items.map(holderOf)), ({ ref }) => ref.home_item_id);
-  const bodies = await editedBodies(tx, items.map(({ id }) => id));
+  const bodies = await editedBodies(
+    tx,
+    items.map(({ id }) => id),
+  );
   return items.map((item) => {
-    const lead = evidence.get(item.id)?.reduce((best, other) => (worth(item, other) > worth(item, best) ? other : best));
+    const lead = evidence
+      .get(item.id)
+      ?.reduce((best, other) => (worth(item, other) > worth(item, best) ? other : best));
     return lead && { ...lead, report: { ...lead.report, body: bodies.get(item.id) ?? lead.report.body } };
   });
 }

@@ -24,7 +24,10 @@ export async function verdictOn(tx: Tx, item: Item, policy: Policy, now: number)
   const fix = await fixOf(tx, item);
   const refs = [];
   for (const ref of await refsOf(tx, [item.id])) {
-    refs.push({ ...ref, polledUntil: ref.stream === null ? undefined : await polledUntil(tx, ref.instance, ref.stream) });
+    refs.push({
+      ...ref,
+      polledUntil: ref.stream === null ? undefined : await polledUntil(tx, ref.instance, ref.stream),
+    });
   }
   const instances = new Set(refs.map(({ instance }) => instance));
   const failures = (await talliesOf(tx, [item.id])).filter(({ environment }) => isWatched(policy, environment));
@@ -36,8 +39,9 @@ export async function verdictOn(tx: Tx, item: Item, policy: Policy, now: number)
 export async function verifyProvenFixes({ db, policy, clock }: Hub): Promise<Item[]> {
   const proof = async (tx: Tx, id: string): Promise<[Item, string] | undefined> => {
     const item = await findItem(tx, id);
-    const verdict = item?.status === "fixed" && (await verdictOn(tx, item, policy, clock()));
-    return verdict && verdict.proven ? [item, verdict.summary] : undefined;
+    if (item?.status !== "fixed") return undefined;
+    const verdict = await verdictOn(tx, item, policy, clock());
+    return verdict.proven ? [item, verdict.summary] : undefined;
   };
   const verified: Item[] = [];
   for (const id of await db.read((tx) => fixedItemIds(tx))) {

@@ -9,7 +9,11 @@ import { readQueue } from "./access.ts";
 import { leadEvidence } from "./evidence.ts";
 import { type ItemView, type Page, pageOf, viewOf } from "./views.ts";
 
-async function list<Row>(hub: Hub, query: ListQuery, rowsOf: (tx: Tx, items: Item[]) => Promise<Row[]>): Promise<Page<Row>> {
+async function list<Row>(
+  hub: Hub,
+  query: ListQuery,
+  rowsOf: (tx: Tx, items: Item[]) => Promise<Row[]>,
+): Promise<Page<Row>> {
   const { sort: _sort, limit, offset, ...filter } = query;
   return readQueue(hub, async (tx) => {
     const items = await selectItems(hub.db, tx, query);

@@ -11,15 +11,22 @@ import { requireItem } from "./access.ts";
 /** Closes `duplicate` and moves its refs to the survivor, where its later occurrences land. Returns the duplicate. */
 export async function merge(tx: Tx, duplicate: Item, into: Item, by: Author, now: number): Promise<Item> {
   const survivor = into.duplicate_of ? await requireItem(tx, into.duplicate_of) : into;
-  if (survivor.id === duplicate.id) throw new Invalid(`${duplicate.id} cannot be a duplicate of itself or of its own duplicate.`);
+  if (survivor.id === duplicate.id)
+    throw new Invalid(`${duplicate.id} cannot be a duplicate of itself or of its own duplicate.`);
   if (survivor.project !== duplicate.project) {
     throw new Invalid(`${survivor.id} is in another project. Move one of the two items first.`);
   }
   for (const ref of await refsOf(tx, [duplicate.id])) await updateRef(tx, ref, { item_id: survivor.id });
-  for (const earlier of await duplicatesOf(tx, duplicate.id)) await updateItem(tx, earlier, { duplicate_of: survivor.id });
+  for (const earlier of await duplicatesOf(tx, duplicate.id))
+    await updateItem(tx, earlier, { duplicate_of: survivor.id });
   await recount(tx, survivor, now);
 
-  await addEvent(tx, survivor.id, { kind: "merge", by, body: `[merged] ${duplicate.id} is a duplicate of this item.` }, now);
+  await addEvent(
+    tx,
+    survivor.id,
+    { kind: "merge", by, body: `[merged] ${duplicate.id} is a duplicate of this item.` },
+    now,
+  );
   await addEvent(tx, duplicate.id, { kind: "merge", by, body: `[duplicate of ${survivor.id}]` }, now);
   const closed = transition(duplicate, "wontfix", "human", now);
   return updateItem(tx, duplicate, { ...closed, ...NO_CLAIM, duplicate_of: survivor.id, updated_at: now });
@@ -35,7 +42,10 @@ export async function unmerge(tx: Tx, duplicate: Item, by: Author, now: number):
 
   const body = `[unmerged] ${duplicate.id} is no longer a duplicate of ${survivor.id}.`;
   for (const { id } of [survivor, duplicate]) await addEvent(tx, id, { kind: "merge", by, body }, now);
-  const opened = await updateItem(tx, duplicate, { ...transition(duplicate, "open", "human", now), duplicate_of: null });
+  const opened = await updateItem(tx, duplicate, {
+    ...transition(duplicate, "open", "human", now),
+    duplicate_of: null,
+  });
   return recount(tx, opened, now);
 }
 

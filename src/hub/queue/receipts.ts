@@ -43,7 +43,9 @@ export class Receipts {
 }
 
 function unknownReceipt(): NotFound {
-  return new NotFound("This receipt is not valid, or its item was erased. Use the receipt exactly as /ingest returned it.");
+  return new NotFound(
+    "This receipt is not valid, or its item was erased. Use the receipt exactly as /ingest returned it.",
+  );
 }
 
 /** What the holder of a receipt may see: how the work is going, and nothing of what was reported. */
@@ -87,7 +89,8 @@ export async function giveVerdict(hub: Hub, id: string, fixed: boolean, note: st
     // Anyone can get a receipt for a crash by reporting it again, so only production or the team verifies one.
     const decides = fixed ? item.status === "fixed" && item.reporter !== "system" : hasFix(item.status);
     const status = fixed ? "verified" : "open";
-    if (decides) return moveTo(tx, item, status, { kind: "status", by: THE_REPORTER, body: `[status → ${status}] ${said}` }, now);
+    if (decides)
+      return moveTo(tx, item, status, { kind: "status", by: THE_REPORTER, body: `[status → ${status}] ${said}` }, now);
     await addEvent(tx, item.id, { kind: "comment", by: THE_REPORTER, body: said }, now);
     return touchItem(tx, item, now);
   });

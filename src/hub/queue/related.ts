@@ -24,7 +24,8 @@ export async function relatedTo(tx: Tx, family: Item[]): Promise<Related[]> {
   for (const [kind, reason] of REASONS) {
     for (const item of await itemsSharing(tx, ids, kind)) {
       const isKin = item.duplicate_of !== null || item.id === family[0]?.duplicate_of;
-      if (!isKin && item.project === family[0]?.project && !related.has(item.id)) related.set(item.id, { item, kind, reason });
+      if (!isKin && item.project === family[0]?.project && !related.has(item.id))
+        related.set(item.id, { item, kind, reason });
     }
   }
   return [...related.values()].slice(0, MOST_RELATED);

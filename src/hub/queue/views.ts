@@ -5,7 +5,8 @@ import type { Resolution } from "../schema/vocabulary.ts";
 import type { Event, Item } from "../store/tables.ts";
 import { toIso } from "../time.ts";
 
-type Shown = "id" | "project" | "title" | "type" | "severity" | "status" | "source" | "reporter" | "route" | "dom_selector";
+type Shown =
+  "id" | "project" | "title" | "type" | "severity" | "status" | "source" | "reporter" | "route" | "dom_selector";
 type Tracked = "assignee_agent" | "occurrences" | "regressions" | "verified_by" | "duplicate_of" | "fixed_in";
 type Dated = "created_at" | "updated_at" | "first_seen_at" | "last_seen_at";
 
@@ -41,13 +42,29 @@ export function viewOf(item: Item, report: Report): ItemView {
   return { ...summary, ...evidence, ...summary };
 }
 
-export type Pin = Pick<ItemSummary, Exclude<Shown, "source" | "reporter"> | "assignee_agent" | "created_at" | "updated_at"> & {
+export type Pin = Pick<
+  ItemSummary,
+  Exclude<Shown, "source" | "reporter"> | "assignee_agent" | "created_at" | "updated_at"
+> & {
   links: Pick<Links, "pr_url">;
 };
 
 /** All that a page may know of the items on it. */
 export function pinOf(item: Item): Pin {
-  const { id, project, route, title, type, severity, status, assignee_agent, dom_selector, links, created_at, updated_at } = summaryOf(item);
+  const {
+    id,
+    project,
+    route,
+    title,
+    type,
+    severity,
+    status,
+    assignee_agent,
+    dom_selector,
+    links,
+    created_at,
+    updated_at,
+  } = summaryOf(item);
   const pin = { id, project, route, title, type, severity, status, assignee_agent, dom_selector };
   return { ...pin, links: { pr_url: links.pr_url }, created_at, updated_at };
 }

@@ -8,7 +8,11 @@ import { readQueue } from "./access.ts";
 const CHECK_EVERY = 200;
 
 /** Calls `check` until it gives a value, the time is up or the signal aborts. It is called at least once. */
-export async function waitFor<T>(ms: number, signal: AbortSignal | undefined, check: () => Promise<T | undefined>): Promise<T | undefined> {
+export async function waitFor<T>(
+  ms: number,
+  signal: AbortSignal | undefined,
+  check: () => Promise<T | undefined>,
+): Promise<T | undefined> {
   const deadline = performance.now() + ms;
   for (;;) {
     const found = await check();

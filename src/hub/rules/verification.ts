@@ -1,6 +1,6 @@
 import { sum } from "../collections.ts";
 import type { HourlyCount, Item, Ref } from "../store/tables.ts";
-import { quoted } from "../text.ts";
+import { named } from "../text.ts";
 import { DAY, formatDuration, HOUR } from "../time.ts";
 import type { Policy } from "./policy.ts";
 import { acrossSources } from "./reach.ts";
@@ -34,17 +34,20 @@ export interface Verdict {
 
 export function judge(watch: Watch, policy: Policy, now: number): Verdict {
   const { item, fix, refs } = watch;
-  if (item.reporter !== "system") return waiting("someone must check it: silence never verifies what a person or an agent wrote");
+  if (item.reporter !== "system")
+    return waiting("someone must check it: silence never verifies what a person or an agent wrote");
   const shipment = shipmentOf(fix);
-  if (!shipment) return waiting("not shipped yet: waiting for `loopback-hub deployed`, or for a newer release to be seen");
-  const shipped = `in ${/^[\w.@+-]+$/.test(shipment.release) ? shipment.release : quoted(shipment.release)}`;
+  if (!shipment)
+    return waiting("not shipped yet: waiting for `loopback-hub deployed`, or for a newer release to be seen");
+  const shipped = `in ${named(shipment.release)}`;
   const muted = refs.find(({ state }) => state === "archived" || state === "suppressed" || state === "deleted");
   if (muted) return waiting(`${shipped}; it is ${muted.state} in ${muted.source}, so its silence proves nothing`);
 
   const silence = silenceOf(watch, Math.max(shipment.at, fix.item.closed_at), now);
   const { perDay, needed } = expectation(watch, silence.share, policy);
   const rate = perDay >= 1 ? `${Math.round(perDay)} a day` : `once in ${formatDuration(DAY / perDay)}`;
-  if (silence.hours === 0) return waiting(`${shipped}; no use of a build with the fix has been seen yet; it was ${rate}`);
+  if (silence.hours === 0)
+    return waiting(`${shipped}; no use of a build with the fix has been seen yet; it was ${rate}`);
 
   const summary = `${shipped}; quiet for ${formatDuration(silence.ms)} of the ${formatDuration(needed)} needed; it was ${rate}`;
   const inUse = silence.hours >= Math.min(BUSY_HOURS, policy.quietMs / HOUR / 4);
@@ -65,11 +68,13 @@ interface Silence {
 }
 
 function silenceOf({ item, fix, refs, failures, traffic }: Watch, shippedAt: number, now: number): Silence {
-  const isOurApp = (release: string): boolean => fix.failedIn.length === 0 || fix.failedIn.some((failed) => sameFamily(failed, release));
+  const isOurApp = (release: string): boolean =>
+    fix.failedIn.length === 0 || fix.failedIn.some((failed) => sameFamily(failed, release));
   const labelled = traffic.filter(({ release }) => release && isOurApp(release));
   const use = labelled.length > 0 ? labelled : traffic.filter(({ release }) => !release);
   // Old builds may go on failing only if the traffic shows that new ones are in use beside them.
-  const excused = ({ release }: HourlyCount): boolean => labelled.length > 0 && release !== "" && !carriesFix(fix, release);
+  const excused = ({ release }: HourlyCount): boolean =>
+    labelled.length > 0 && release !== "" && !carriesFix(fix, release);
   const lastFailure = failures.findLast((failure) => !excused(failure));
   const from = Math.max(shippedAt, lastFailure ? Math.min(lastFailure.hour + HOUR, item.last_seen_at) : 0);
 
@@ -86,7 +91,11 @@ function silenceOf({ item, fix, refs, failures, traffic }: Watch, shippedAt: num
   return { ms, hours: hours.length, share: sum(fixed, ({ count }) => count) / sum(during, ({ count }) => count) };
 }
 
-function expectation({ item, fix, failures }: Watch, share: number, policy: Policy): { perDay: number; needed: number } {
+function expectation(
+  { item, fix, failures }: Watch,
+  share: number,
+  policy: Policy,
+): { perDay: number; needed: number } {
   const { closed_at } = fix.item;
   const since = acrossSources(failures, ({ hour, count }) => (hour > closed_at ? count : 0));
   const occurrences = Math.max(1, item.occurrences - since);

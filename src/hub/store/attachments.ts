@@ -2,7 +2,13 @@ import type { Attachment, Tx } from "./tables.ts";
 
 /** Oldest first. */
 export function attachmentsOf(tx: Tx, itemIds: string[]): Promise<Attachment[]> {
-  return tx.selectFrom("attachments").selectAll().where("item_id", "in", itemIds).orderBy("created_at").orderBy("id").execute();
+  return tx
+    .selectFrom("attachments")
+    .selectAll()
+    .where("item_id", "in", itemIds)
+    .orderBy("created_at")
+    .orderBy("id")
+    .execute();
 }
 
 export async function insertAttachment(tx: Tx, attachment: Attachment): Promise<void> {

@@ -15,7 +15,11 @@ const UNREAD = {
 
 export async function readCursor(tx: Tx, { source, stream, purpose }: CursorName): Promise<Cursor> {
   const name = { source, stream, purpose };
-  const stored = await tx.selectFrom("cursors").selectAll().where((eb) => eb.and(name)).executeTakeFirst();
+  const stored = await tx
+    .selectFrom("cursors")
+    .selectAll()
+    .where((eb) => eb.and(name))
+    .executeTakeFirst();
   return stored ?? { ...name, ...UNREAD };
 }
 

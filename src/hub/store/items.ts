@@ -70,7 +70,11 @@ export async function fixedItemIds(tx: Tx, project?: string): Promise<string[]> 
   const rows = await tx
     .selectFrom("items")
     .select("id")
-    .where("project", "in", projects.map((count) => count.project))
+    .where(
+      "project",
+      "in",
+      projects.map((count) => count.project),
+    )
     .where("status", "=", "fixed")
     .where("reporter", "=", "system")
     .execute();

@@ -6,16 +6,25 @@ export async function keyOfProject(tx: Tx, project: string): Promise<{ number: n
   const keys = tx.selectFrom("project_keys").select(["number", "secret"]).where("project", "=", project);
   const existing = await keys.executeTakeFirst();
   if (existing) return existing;
-  await tx.insertInto("project_keys").values({ project, secret: randomBytes(16).toString("hex") }).execute();
+  await tx
+    .insertInto("project_keys")
+    .values({ project, secret: randomBytes(16).toString("hex") })
+    .execute();
   return keys.executeTakeFirstOrThrow();
 }
 
 export async function projectWithKey(tx: Tx, secret: string): Promise<string | undefined> {
-  return (await tx.selectFrom("project_keys").select("project").where("secret", "=", secret).executeTakeFirst())?.project;
+  return (await tx.selectFrom("project_keys").select("project").where("secret", "=", secret).executeTakeFirst())
+    ?.project;
 }
 
 /** The keys that sign receipts. The first signs; the others came with imported queues. */
 export async function receiptSecrets(tx: Tx): Promise<string[]> {
-  const rows = await tx.selectFrom("secrets").select("value").where("name", "like", "receipts%").orderBy("name").execute();
+  const rows = await tx
+    .selectFrom("secrets")
+    .select("value")
+    .where("name", "like", "receipts%")
+    .orderBy("name")
+    .execute();
   return rows.map(({ value }) => value);
 }

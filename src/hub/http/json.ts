@@ -1,0 +1,69 @@
+import { parse as parseQuery } from "node:querystring";
+import { MIMEType } from "node:util";
+import { Invalid } from "../errors.ts";
+
+const DEEPEST_NESTING = 64;
+/** What the scan stops at: a quote, a bracket, or a number with so many digits that a double may not hold it. */
+const LANDMARK = /["[\]{}]|-?\d{16}[\d.eE+-]*/g;
+const LONG_INTEGER = /^-?[1-9]\d+$/;
+
+/** Reads a request's body whatever its content type: as JSON, or as a form if it is typed as one and is not JSON. */
+export function parseBody(bytes: Buffer | undefined, contentType: string | undefined): unknown {
+  const mime = parseMime(contentType);
+  const text = decode(bytes, mime?.params.get("charset") ?? "utf-8");
+  if (mime?.essence === "application/x-www-form-urlencoded" && /^[\w%.-]+=/.test(text)) return parseForm(text);
+  if (text.trim() === "") throw new Invalid("The request has no body. Send JSON.");
+  const guarded = guard(text);
+  try {
+    return JSON.parse(guarded);
+  } catch (error) {
+    throw new Invalid(`The body is not valid JSON: ${(error as Error).message}`);
+  }
+}
+
+function parseMime(contentType: string | undefined): MIMEType | undefined {
+  try {
+    return contentType === "application/json" ? undefined : new MIMEType(contentType ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+function decode(bytes: Buffer | undefined, charset: string): string {
+  try {
+    return new TextDecoder(charset, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Invalid(`The body cannot be read as ${charset.toUpperCase()}. Send UTF-8, or name the charset in Content-Type.`);
+  }
+}
+
+function parseForm(text: string): Record<string, string | string[]> {
+  return { ...parseQuery(text, undefined, undefined, { maxKeys: 0 }) } as Record<string, string | string[]>;
+}
+
+/** In one pass: refuses deep nesting before it is parsed, and quotes integers that parsing would round. */
+function guard(json: string): string {
+  let [guarded, copied, depth] = ["", 0, 0];
+  LANDMARK.lastIndex = 0;
+  for (let match = LANDMARK.exec(json); match; match = LANDMARK.exec(json)) {
+    const { 0: token, index } = match;
+    if (token === '"') LANDMARK.lastIndex = endOfString(json, index);
+    else if (token === "]" || token === "}") depth--;
+    else if (token === "[" || token === "{") depth++;
+    else if (LONG_INTEGER.test(token) && !Number.isSafeInteger(Number(token)) && !/[.eE+]/.test(json.charAt(index - 1))) {
+      guarded += `${json.slice(copied, index)}"${token}"`;
+      copied = index + token.length;
+    }
+    if (depth > DEEPEST_NESTING) throw new Invalid(`The JSON is nested more than ${DEEPEST_NESTING} levels deep.`);
+  }
+  return guarded + json.slice(copied);
+}
+
+function endOfString(json: string, opening: number): number {
+  for (let quote = json.indexOf('"', opening + 1); quote !== -1; quote = json.indexOf('"', quote + 1)) {
+    let escapes = 0;
+    while (json[quote - 1 - escapes] === "\\") escapes++;
+    if (escapes % 2 === 0) return quote + 1;
+  }
+  return json.length;
+}

@@ -1,0 +1,54 @@
+import contentDisposition from "content-disposition";
+import type { FastifyRequest } from "fastify";
+import * as z from "zod";
+import { attach, detach, findAttachment, MAX_ATTACHMENT_BYTES, type Upload } from "../../queue/attachments.ts";
+import { getItem } from "../../queue/details.ts";
+import { parse, word } from "../../schema/requests.ts";
+import { bytesOf } from "../body.ts";
+import type { Routes } from "../server.ts";
+import { Author, type ItemRequest } from "./items.ts";
+import { filledIn } from "./lists.ts";
+
+type AttachmentRequest = FastifyRequest<{ Params: { id: string; attachmentId: string } }>;
+
+/** Types that a browser only displays. Anything else, HTML and SVG above all, is a download of no known type. */
+const INERT = /^(image\/(png|jpeg|gif|webp|avif)|video\/(mp4|webm|quicktime)|audio\/(mpeg|wav|ogg)|text\/(plain|csv|markdown)|application\/json)$/;
+
+const Named = z.object({ name: z.string().default("attachment") });
+const Placed = z.object({
+  intent: word(z.enum(["reference", "asset"])).optional(),
+  target: z.string().max(500).optional(),
+  author: Author,
+});
+
+export const UPLOAD_LIMIT = { bodyLimit: MAX_ATTACHMENT_BYTES };
+
+export async function uploadOf(request: FastifyRequest): Promise<Upload> {
+  const { name } = parse(Named, filledIn(request), "Invalid attachment");
+  return { name, mime: request.contentType, bytes: await bytesOf(request) };
+}
+
+export const attachmentRoutes: Routes = (app, { hub }) => {
+  app.post("/feedback/:id/attachments", UPLOAD_LIMIT, async (request: ItemRequest, reply) => {
+    const { author, ...placing } = parse(Placed, filledIn(request), "Invalid attachment");
+    const id = await attach(hub, request.params.id, { ...(await uploadOf(request)), ...placing }, author);
+    return reply.code(201).send({ ok: true, id, item: (await getItem(hub, request.params.id)).details });
+  });
+
+  app.get("/blob/:id/:attachmentId", async ({ params }: AttachmentRequest, reply) => {
+    const attachment = await findAttachment(hub, params.id, params.attachmentId);
+    const bytes = await hub.blobs.read(attachment);
+    const isInert = INERT.test(attachment.mime);
+    return reply
+      .type(isInert ? attachment.mime : "application/octet-stream")
+      .header("content-disposition", contentDisposition(attachment.name, { type: isInert ? "inline" : "attachment", fallback: attachment.name.replace(/[^\w.-]/g, "_") }))
+      .header("content-security-policy", "sandbox; default-src 'none'")
+      .send(bytes);
+  });
+
+  app.delete("/feedback/:id/attachments/:attachmentId", async (request: AttachmentRequest) => {
+    const { author } = parse(Placed, filledIn(request), "Invalid query");
+    await detach(hub, request.params.id, request.params.attachmentId, author);
+    return { ok: true };
+  });
+};

@@ -1,0 +1,11 @@
+import type { Routes } from "../server.ts";
+import { attachmentRoutes } from "./attachments.ts";
+import { healthRoutes } from "./health.ts";
+import { itemRoutes } from "./items.ts";
+import { listRoutes } from "./lists.ts";
+import { mcpRoutes } from "./mcp.ts";
+import { pageRoutes } from "./pages.ts";
+import { receiptRoutes } from "./receipts.ts";
+
+/** The routes that work on the queue. Those that bring reports in are in `src/sources`. */
+export const QUEUE_ROUTES: Routes[] = [healthRoutes, listRoutes, itemRoutes, attachmentRoutes, receiptRoutes, mcpRoutes, pageRoutes];

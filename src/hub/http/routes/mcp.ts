@@ -1,0 +1,28 @@
+import { Invalid } from "../../errors.ts";
+import { answerHttp } from "../../mcp/server.ts";
+import { jsonOf } from "../body.ts";
+import { type Routes, whileWanted } from "../server.ts";
+
+function rpcError(code: number, message: string): object {
+  return { jsonrpc: "2.0", id: null, error: { code, message } };
+}
+
+export const mcpRoutes: Routes = (app, site) => {
+  app.post("/mcp", async (request, reply) => {
+    let body: unknown;
+    try {
+      body = await jsonOf(request);
+    } catch (error) {
+      if (!(error instanceof Invalid)) throw error;
+      return reply.code(400).send(rpcError(-32700, error.message));
+    }
+    reply.hijack();
+    await answerHttp(site.hub, site.tools, { request: request.raw, response: reply.raw, body, signal: whileWanted(site, reply) });
+  });
+
+  app.route({
+    method: ["GET", "DELETE"],
+    url: "/mcp",
+    handler: (_request, reply) => reply.code(405).header("allow", "POST").send(rpcError(-32000, "This endpoint is stateless: use POST.")),
+  });
+};

@@ -1,0 +1,46 @@
+import type { FastifyRequest } from "fastify";
+import * as z from "zod";
+import { attach, THE_REPORTER } from "../../queue/attachments.ts";
+import { giveVerdict, progressOf, workedItemId } from "../../queue/receipts.ts";
+import { addComment } from "../../queue/work.ts";
+import { CommentBody, Note, parse } from "../../schema/requests.ts";
+import { Allowance } from "../allowance.ts";
+import { jsonOf } from "../body.ts";
+import type { Routes } from "../server.ts";
+import { UPLOAD_LIMIT, uploadOf } from "./attachments.ts";
+
+type ReceiptRequest = FastifyRequest<{ Params: { receipt: string } }>;
+
+const Reply = z.object({ body: CommentBody });
+const Verdict = z.object({ fixed: z.union([z.boolean(), z.stringbool()]), note: Note.optional() });
+
+export const receiptRoutes: Routes = (app, site) => {
+  const { hub, receipts } = site;
+  const writes = new Allowance(60, "replies and files", hub.clock);
+  const progress = async (id: string): Promise<object> => ({ ok: true, ...(await progressOf(hub, id)) });
+  const writtenTo = (request: ReceiptRequest): string => {
+    if (request.isRationed) writes.spend(request.ip);
+    return receipts.redeem(request.params.receipt);
+  };
+
+  app.get("/receipts/:receipt", ({ params }: ReceiptRequest) => progress(receipts.redeem(params.receipt)));
+
+  app.post("/receipts/:receipt/comments", async (request: ReceiptRequest) => {
+    const id = writtenTo(request);
+    const { body } = parse(Reply, await jsonOf(request), "Invalid comment");
+    await addComment(hub, await workedItemId(hub, id), body, THE_REPORTER);
+    return progress(id);
+  });
+
+  app.post("/receipts/:receipt/verdict", async (request: ReceiptRequest) => {
+    const id = writtenTo(request);
+    const { fixed, note } = parse(Verdict, await jsonOf(request), "Invalid verdict");
+    await giveVerdict(hub, id, fixed, note);
+    return progress(id);
+  });
+
+  app.post("/receipts/:receipt/attachments", UPLOAD_LIMIT, async (request: ReceiptRequest, reply) => {
+    const id = await attach(hub, writtenTo(request), await uploadOf(request), THE_REPORTER);
+    return reply.code(201).send({ ok: true, id });
+  });
+};

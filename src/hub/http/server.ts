@@ -1,0 +1,100 @@
+import cookie from "@fastify/cookie";
+import Fastify, { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import { HubError, Invalid, type Issue, NotFound, TooMany } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import type { Log } from "../log.ts";
+import type { Tool } from "../mcp/tool.ts";
+import type { Receipts } from "../queue/receipts.ts";
+import { MINUTE, SECOND } from "../time.ts";
+import { MB, tooLarge } from "./body.ts";
+import { type Boundary, guard } from "./guard.ts";
+
+declare module "fastify" {
+  interface FastifyRequest {
+    /** The `Content-Type` as it was sent. */
+    contentType: string | undefined;
+  }
+}
+
+/** What routes are given. */
+export interface Site {
+  hub: Hub;
+  receipts: Receipts;
+  tools: Tool[];
+  /** The folder that holds the built widget and dashboard. */
+  assets: string;
+  /** Aborted when the hub begins to stop, which ends calls that are only waiting. */
+  stopping: AbortSignal;
+  log: Log;
+}
+
+export type Routes = (app: FastifyInstance, site: Site) => void | Promise<void>;
+
+export async function createHttpServer(site: Site, boundary: Boundary, routes: Routes[]): Promise<FastifyInstance> {
+  const app = Fastify({
+    bodyLimit: 2 * MB,
+    requestTimeout: 2 * MINUTE,
+    forceCloseConnections: "idle",
+    routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 500 },
+    frameworkErrors: (error, request, reply) => sendError(error, request, reply, site.log),
+  });
+  await app.register(cookie, { hook: false });
+  app.decorateRequest("isOperator", false);
+  app.decorateRequest("isRationed", true);
+  app.decorateRequest("contentType");
+
+  // Each route reads its own bytes, so no content type, however it is written, is a reason to refuse them.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, bytes, done) => done(null, bytes));
+  app.addHook("onRequest", (request, reply, done) => {
+    request.contentType = request.headers["content-type"];
+    if (request.contentType !== undefined) request.headers["content-type"] = "application/json";
+    if (guard(boundary, request, reply) === "admitted") done();
+  });
+  // A connection that stays alive after its last answer would keep a stopping hub waiting.
+  app.addHook("onSend", (_request, reply, _payload, done) => {
+    if (site.stopping.aborted) reply.header("connection", "close");
+    done();
+  });
+  app.setErrorHandler((error: FastifyError, request, reply) => sendError(error, request, reply, site.log));
+  app.setNotFoundHandler(() => {
+    throw new NotFound("There is no such route. Reports go to POST /ingest, and the queue is at /queue.");
+  });
+
+  for (const add of routes) await add(app, site);
+  // The guard answers preflights; these routes only tell it which path was meant.
+  const paths = new Set(Object.keys(boundary.access).map((route) => route.slice(route.indexOf(" ") + 1)));
+  for (const path of paths) app.options(path, () => {});
+  return app;
+}
+
+export interface ErrorBody {
+  ok: false;
+  error: string;
+  issues?: Issue[];
+}
+
+export function errorBody(error: Error): ErrorBody {
+  return { ok: false, error: error.message, ...(error instanceof Invalid && error.issues.length > 0 && { issues: error.issues }) };
+}
+
+function sendError(thrown: FastifyError, request: FastifyRequest, reply: FastifyReply, log: Log): void {
+  const error = thrown.code === "FST_ERR_CTP_BODY_TOO_LARGE" ? tooLarge(request.routeOptions.bodyLimit) : thrown;
+  const status = error.statusCode ?? 500;
+  if (status >= 500) log.error({ err: error, route: request.routeOptions.url }, "A request failed");
+  if (status === 401) reply.header("www-authenticate", "Bearer");
+  if (status === 503) reply.header("retry-after", "5");
+  if (error instanceof TooMany) reply.header("retry-after", Math.ceil(error.retryAfterMs / SECOND));
+  const told = status < 500 || error instanceof HubError ? error : new Error("The hub failed. Its log has the cause.");
+  reply.code(status).type("application/json").send(errorBody(told));
+}
+
+/** Aborts when the hub stops or the caller goes away. */
+export function whileWanted({ stopping }: Site, reply: FastifyReply): AbortSignal {
+  const wanted = new AbortController();
+  const end = (): void => wanted.abort();
+  if (stopping.aborted) end();
+  stopping.addEventListener("abort", end, { signal: wanted.signal });
+  reply.raw.once("close", end);
+  return wanted.signal;
+}

@@ -1,0 +1,49 @@
+import type { Regression } from "../../rules/regression.ts";
+import { named, plural, quoted } from "../../text.ts";
+import { framed, UNTRUSTED_LINES } from "../frame.ts";
+import type { Brief } from "./brief.ts";
+import { SECTIONS } from "./sections.ts";
+
+export function renderBrief(brief: Brief): string {
+  const { id, severity, type, status, project, regression, shortened } = brief;
+  const blocks = [[`# ${id}: ${severity} ${type}, ${status}, in ${named(project)}`, UNTRUSTED_LINES]];
+  if (regression) blocks.push(regressionLines(regression, brief));
+  blocks.push(factLines(brief));
+  for (const { name, heading, lines } of SECTIONS) {
+    const shown = regression && name === "links" ? [] : lines(brief);
+    if (shown.length > 0) blocks.push([`## ${heading}`, ...shown]);
+  }
+  if (shortened.length > 0) blocks.push([`Shortened: ${shortened.join(", ")}. Pass one as \`section\` to loopback_get_feedback for all of it.`]);
+  return blocks.map((lines) => lines.join("\n")).join("\n\n");
+}
+
+function regressionLines(regression: Regression, { links, comments }: Brief): string[] {
+  const { was, closed_at, fixed_by, fixed_in, occurred_at, release, environment } = regression;
+  const by = fixed_by ? ` by ${quoted(fixed_by)}` : "";
+  const shipped = fixed_in ? `, and shipped in ${named(fixed_in)}` : "";
+  const where = [release, environment].flatMap((name) => (name ? ` in ${named(name)}` : [])).join("");
+  const note = comments.findLast(({ kind, created_at }) => kind === "status" && created_at <= closed_at);
+  return [
+    "## Regression: the earlier fix did not hold",
+    `It was ${was}${by} at ${closed_at}${shipped}. It happened again at ${occurred_at}${where}.`,
+    ...framed(...Object.entries(links).map(([name, value]) => `${name}: ${value}`), note?.body),
+  ];
+}
+
+function factLines(brief: Brief): string[] {
+  const { occurrences, users, first_seen_at, last_seen_at, assignee_agent, claim_expires_at, claim_id } = brief;
+  const who = users ? ` for ${plural(users, "user")}` : "";
+  const when = occurrences > 1 ? `first at ${first_seen_at}, last at ${last_seen_at}` : `at ${last_seen_at}`;
+  const lease = claim_expires_at ? `Claimed until ${claim_expires_at} by` : "Worked on by";
+  const facts = [
+    `Seen ${plural(occurrences, "time")}${who}, ${when}.`,
+    `Source: ${named(brief.source)}. Reporter: ${brief.reporter}. Arrived by: ${quoted(brief.origin)}.`,
+    brief.regressions > 0 && `It has regressed ${plural(brief.regressions, "time")}.`,
+    assignee_agent !== undefined && `${lease} ${quoted(assignee_agent)}.`,
+    claim_id && `Your claim_id is ${claim_id}. Pass it with each change to this item.`,
+    brief.duplicate_of && `This is a duplicate of ${brief.duplicate_of}. Work on that item.`,
+    brief.verification && `Verification: ${brief.verification}.`,
+    brief.verified_by && `Verified by ${brief.verified_by}.`,
+  ];
+  return facts.filter((fact) => typeof fact === "string");
+}

@@ -1,0 +1,116 @@
+import type { ItemDetails } from "../../queue/details.ts";
+import { named, plural, quoted } from "../../text.ts";
+import { framed } from "../frame.ts";
+import { errorLines, frameLines } from "./stack-lines.ts";
+
+interface Section {
+  name: string;
+  heading: string;
+  /** Empty if the item has nothing for this section. Only the hub's own words stand outside the frame. */
+  lines(item: ItemDetails): string[];
+}
+
+const joined = (...parts: unknown[]): string => parts.filter((part) => part !== undefined && part !== false && part !== "").join(" ");
+
+function fieldLines(fields: object): string[] {
+  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
+  return given.flatMap(([name, value]) => framed(`${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`));
+}
+
+export const SECTIONS = [
+  { name: "body", heading: "Report", lines: ({ title, body }) => framed(title, body) },
+  {
+    name: "stack",
+    heading: "Error",
+    lines: ({ error }) => (error ? [...framed(...errorLines(error)), ...(error.handled === false ? ["It was not handled."] : [])] : []),
+  },
+  {
+    name: "threads",
+    heading: "Threads",
+    lines: ({ error }) =>
+      (error?.threads ?? []).flatMap(({ name, state, crashed, frames = [] }) =>
+        framed(joined("Thread", name, state && `(${state})`, crashed && "[crashed]"), ...frames.flatMap(frameLines)),
+      ),
+  },
+  {
+    name: "context",
+    heading: "Where",
+    lines: ({ route, url, dom_selector, code = [], release, environment, platform, device, ...item }) => [
+      ...code.flatMap(({ file, line, component }, depth) =>
+        framed(joined(depth === 0 ? "code:" : "used at:", [file, line].filter(Boolean).join(":"), component && `<${component}>`)),
+      ),
+      ...fieldLines({ route, url, dom_selector, release, environment, platform, device }),
+      ...fieldLines({ replay_url: item.replay_url, screenshot_path: item.screenshot_path }),
+      ...fieldLines({ trace_id: item.trace_id, session_id: item.session_id }),
+    ],
+  },
+  {
+    name: "steps",
+    heading: "Steps",
+    lines: ({ repro_steps }) => repro_steps.flatMap((step, place) => framed(`${place + 1}. ${step}`)),
+  },
+  {
+    name: "network",
+    heading: "Requests",
+    lines: ({ network }) =>
+      network.flatMap(({ method, url, status, ms, trace_id }) =>
+        framed(joined(method, url, status !== undefined && `→ ${status || "no answer"}`, ms !== undefined && `(${Math.round(ms)} ms)`, trace_id && `trace ${trace_id}`)),
+      ),
+  },
+  {
+    name: "breadcrumbs",
+    heading: "Breadcrumbs, oldest first",
+    lines: ({ breadcrumbs = [] }) =>
+      breadcrumbs.flatMap(({ at, category, level, message, data }) =>
+        framed(joined(at, category && `[${category}]`, level !== "info" && level, message, data && JSON.stringify(data))),
+      ),
+  },
+  { name: "console", heading: "Log, oldest first", lines: (item) => item.console.flatMap((line) => framed(line)) },
+  { name: "extra", heading: "Extra", lines: ({ extra }) => fieldLines(extra) },
+  {
+    name: "reports",
+    heading: "Other reports of it",
+    lines: ({ other_reports }) =>
+      other_reports.flatMap(({ occurred_at, source, title, body }) => [`- ${occurred_at} from ${named(source)}`, ...framed(title, body)]),
+  },
+  {
+    name: "related",
+    heading: "Related items",
+    lines: ({ related }) =>
+      related.flatMap(({ id, status, reason, title, error }) => [
+        `- ${id} (${status}; ${reason})`,
+        ...framed(title, ...(error ? errorLines(error) : [])),
+      ]),
+  },
+  {
+    name: "sources",
+    heading: "Seen by",
+    lines: ({ refs, releases }) => [
+      ...refs.flatMap(({ source, label, url, count, state }) =>
+        framed(joined(`${source}:`, label, plural(count, "time"), state !== "open" && `(${state} there)`, url)),
+      ),
+      ...framed(releases.length > 0 && `releases: ${releases.map(({ release, count }) => `${release} ×${count}`).join(", ")}`),
+    ],
+  },
+  {
+    name: "attachments",
+    heading: "Attachments",
+    lines: ({ attachments }) =>
+      attachments.flatMap(({ id, intent, target_path, name, mime, size, path }) => [
+        `- ${id}: ${intent === "asset" ? "an asset, to copy into the repository" : "a reference, only to look at"}`,
+        ...framed(`${name} (${mime}, ${plural(size, "byte")})`, `path: ${path}`, target_path && `target: ${target_path}`),
+      ]),
+  },
+  { name: "links", heading: "Linked change", lines: ({ links }) => fieldLines(links) },
+  {
+    name: "comments",
+    heading: "Thread, oldest first",
+    lines: ({ comments }) =>
+      comments.flatMap(({ created_at, kind, author, role, body }) => [
+        `- ${created_at} ${kind} by ${quoted(author)}${role ? ` (${role})` : ""}`,
+        ...framed(body),
+      ]),
+  },
+] as const satisfies Section[];
+
+export type SectionName = (typeof SECTIONS)[number]["name"];

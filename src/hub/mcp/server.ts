@@ -1,0 +1,97 @@
+/** The only module that touches the MCP SDK. */
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import { explain, Invalid } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import { parse } from "../schema/requests.ts";
+import { clip, oneLine, quoted } from "../text.ts";
+import { SECOND } from "../time.ts";
+import { VERSION } from "../version.ts";
+import { describeTool, INSTRUCTIONS, type ToolListing } from "./describe.ts";
+import type { Call, Tool } from "./tool.ts";
+
+/** Clients that were set up for the original Loopback know the server by this name. */
+const SERVER = { name: "loopback-mcp-server", title: "Loopback Hub", version: VERSION };
+const BAD_ARGUMENTS = "MCP error -32602:";
+const PROGRESS_EVERY = 5 * SECOND;
+
+const listings = new WeakMap<Tool[], ToolListing[]>();
+/** Costly to make, and HTTP needs a server for each request. */
+const jsonSchemaValidator = new AjvJsonSchemaValidator();
+
+interface Connection extends Call {
+  tools: Tool[];
+  /** The calls that have not been answered yet. */
+  running: Set<Promise<unknown>>;
+}
+
+function createServer({ tools, running, ...call }: Connection): Server {
+  const server = new Server(SERVER, { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator });
+  server.setRequestHandler(ListToolsRequestSchema, () => {
+    if (!listings.has(tools)) listings.set(tools, tools.map(describeTool));
+    return { tools: listings.get(tools) };
+  });
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
+    const progressToken = params._meta?.progressToken;
+    let progress = 0;
+    // Progress keeps a client from giving up on a call that is waiting on purpose.
+    const ticker = setInterval(() => {
+      if (progressToken === undefined) return;
+      sendNotification({ method: "notifications/progress", params: { progressToken, progress: ++progress } }).catch(() => {});
+    }, PROGRESS_EVERY);
+    const stopped = AbortSignal.any([signal, call.signal]);
+    const result = run(tools, params.name, params.arguments, { ...call, signal: stopped }).finally(() => {
+      clearInterval(ticker);
+      running.delete(result);
+    });
+    running.add(result);
+    return result;
+  });
+  return server;
+}
+
+async function run(tools: Tool[], name: string, input: unknown, call: Call): Promise<CallToolResult> {
+  const failure = (text: string): CallToolResult => ({ isError: true, content: [{ type: "text", text: clip(oneLine(text), 3000) }] });
+  const tool = tools.find((one) => one.name === name);
+  if (!tool) return failure(`${BAD_ARGUMENTS} There is no tool ${quoted(name)}. Use one of ${tools.map((one) => one.name).join(", ")}.`);
+  try {
+    const { text, data, images = [] } = await tool.run(parse(tool.input, input, `Invalid arguments for ${name}`), call);
+    const content = [{ type: "text", text } as const, ...images.map((image) => ({ type: "image", ...image }) as const)];
+    return { content, ...(data && { structuredContent: { ...data } }) };
+  } catch (error) {
+    return failure(`${error instanceof Invalid && error.issues.length > 0 ? BAD_ARGUMENTS : "Error:"} ${explain(error)}`);
+  }
+}
+
+/** Serves one client on stdin and stdout until `signal` aborts, and then answers the calls that were accepted. */
+export async function serveStdio(hub: Hub, tools: Tool[], signal: AbortSignal): Promise<void> {
+  const running = new Set<Promise<unknown>>();
+  await createServer({ hub, tools, running, signal, process: randomUUID() }).connect(new StdioServerTransport());
+  if (!signal.aborted) await once(signal, "abort");
+  // Requests that were read together with the end of the input have yet to start.
+  await nextTurn();
+  await Promise.all(running);
+}
+
+export interface HttpExchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  body: unknown;
+  signal: AbortSignal;
+}
+
+/** Answers one stateless request. */
+export async function answerHttp(hub: Hub, tools: Tool[], { request, response, body, signal }: HttpExchange): Promise<void> {
+  const { StreamableHTTPServerTransport } = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
+  const server = createServer({ hub, tools, running: new Set(), signal });
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+  response.on("close", () => void server.close());
+  await server.connect(transport);
+  await transport.handleRequest(request, response, body);
+}

@@ -1,0 +1,55 @@
+import * as z from "zod";
+import { Invalid } from "../../errors.ts";
+import type { Hub } from "../../hub.ts";
+import { claimItem, claimNext } from "../../queue/claiming.ts";
+import { getItem } from "../../queue/details.ts";
+import { getStats } from "../../queue/lists.ts";
+import { count, ItemId, name, Project } from "../../schema/requests.ts";
+import { named } from "../../text.ts";
+import { SECOND } from "../../time.ts";
+import { briefOf } from "../brief/brief.ts";
+import { shrink } from "../budget.ts";
+import { imagesOf } from "../images.ts";
+import { defineTool, type Reply } from "../tool.ts";
+import { projectHint } from "./list-feedback.ts";
+
+export const claimFeedback = defineTool({
+  name: "loopback_claim_feedback",
+  description:
+    "Take an item before working on it, and get its brief. Without `id`, it takes the project's best open item. " +
+    "The claim lasts two hours from your last call on the item.",
+  effect: "adds",
+  input: z.strictObject({
+    agent: name().describe("Your name"),
+    id: ItemId.optional(),
+    project: Project.optional(),
+    wait_seconds: count(0, 50).optional().describe("How long to wait if no item is open"),
+    claim_id: name().optional().describe("Resumes your own claim"),
+    force: z.boolean().optional().describe("Takes the item from its holder"),
+  }),
+  output: { claimed: "boolean" },
+
+  async run({ agent, id, project, wait_seconds = 0, claim_id, force = false }, { hub, process, signal }) {
+    const claimant = { agent, claimId: claim_id, process };
+    const item = id
+      ? await claimItem(hub, id, claimant, force)
+      : await claimNext(hub, { project: project ?? (await onlyProject(hub)) }, claimant, wait_seconds * SECOND, signal);
+    if (!item) return nothingOpen(hub, project);
+
+    const { details } = await getItem(hub, item.id);
+    const { text, data } = briefOf(details, item.claim_id ?? undefined);
+    return { text, data: { claimed: true, ...data }, images: await imagesOf(details.attachments) };
+  },
+});
+
+/** An agent works in one repository, so it must not be handed another project's item by default. */
+async function onlyProject(hub: Hub): Promise<string | undefined> {
+  const projects = (await getStats(hub)).projects.map(({ project }) => project);
+  if (projects.length <= 1) return projects[0];
+  throw new Invalid(`Pass an id, or the project to take an item from: ${shrink(projects, 2000).map(named).join(", ")}.`);
+}
+
+async function nothingOpen(hub: Hub, project: string | undefined): Promise<Reply> {
+  const hint = (await projectHint(hub, project)) ?? "Stop here, or call again with wait_seconds.";
+  return { text: `No item is open. ${hint}`, data: { claimed: false, hint: `No item is open. ${hint}` } };
+}

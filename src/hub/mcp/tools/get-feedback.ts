@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { keepClaimAlive } from "../../queue/claiming.ts";
+import { getItem } from "../../queue/details.ts";
+import { count, ItemId, word } from "../../schema/requests.ts";
+import { briefOf } from "../brief/brief.ts";
+import { sectionPage } from "../brief/section-page.ts";
+import { SECTIONS } from "../brief/sections.ts";
+import { imagesOf } from "../images.ts";
+import { ClaimId, defineTool, ITEM_OUTPUT, inFormat, ResponseFormat } from "../tool.ts";
+
+export const getFeedback = defineTool({
+  name: "loopback_get_feedback",
+  description: "Read an item's brief: what broke, the stack with source lines, requests, logs, related items and the thread.",
+  effect: "reads",
+  input: z.strictObject({
+    id: ItemId,
+    section: word(z.enum(SECTIONS.map(({ name }) => name))).optional().describe("One section in full"),
+    offset: count(0, Number.MAX_SAFE_INTEGER).optional().describe("Continues a long section"),
+    claim_id: ClaimId,
+    response_format: ResponseFormat,
+  }),
+  output: ITEM_OUTPUT,
+
+  async run({ id, section, offset = 0, claim_id, response_format }, { hub, process }) {
+    const { item, details } = await getItem(hub, id);
+    await keepClaimAlive(hub, item, { claimId: claim_id, process });
+    const reply = section ? sectionPage(details, section, offset) : briefOf(details);
+    const images = !section || section === "attachments" ? await imagesOf(details.attachments) : [];
+    return inFormat(response_format, { ...reply, images });
+  },
+});

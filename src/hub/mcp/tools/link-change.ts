@@ -1,0 +1,17 @@
+import * as z from "zod";
+import { linkChange as link } from "../../queue/work.ts";
+import { ItemId, Links } from "../../schema/requests.ts";
+import { agentCalling, ClaimId, defineTool, ITEM_OUTPUT, wrote } from "../tool.ts";
+
+export const linkChange = defineTool({
+  name: "loopback_link_change",
+  description: "Record the change that fixes an item. Fields that you leave out keep their values.",
+  effect: "sets",
+  input: z.strictObject({ id: ItemId, ...Links.shape, claim_id: ClaimId }),
+  output: ITEM_OUTPUT,
+
+  async run({ id, claim_id, ...links }, call) {
+    const item = await link(call.hub, id, links, agentCalling(call, undefined, claim_id));
+    return wrote(item, `Linked the change to ${id}.`, { links: JSON.parse(item.links) });
+  },
+});

@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { directDoor, prepare } from "../../intake/prepare.ts";
+import { takeIn } from "../../intake/take-in.ts";
+import type { Report } from "../../schema/report.ts";
+import { Project, word } from "../../schema/requests.ts";
+import { ItemType, Reporter, Severity } from "../../schema/vocabulary.ts";
+import type { Item } from "../../store/tables.ts";
+import { clip } from "../../text.ts";
+import { defineTool, ITEM_OUTPUT, wrote } from "../tool.ts";
+
+/** Intake reads these as leniently as `/ingest` does, so they are described here and checked there. */
+const lenient = (shape: object): z.ZodOptional<z.ZodUnknown> => z.unknown().meta({ ...shape }).optional();
+const text = lenient({ type: "string" });
+const lines = lenient({ type: "array", items: { type: "string" } });
+const object = (description?: string) => lenient({ type: "object", description });
+const objects = (description: string) => lenient({ type: "array", items: { type: "object" }, description });
+
+export const submitFeedback = defineTool({
+  name: "loopback_submit_feedback",
+  description: "File a new item, such as a bug that you noticed and are not fixing now. Search the queue first.",
+  effect: "adds",
+  input: z.strictObject({
+    project: Project,
+    title: text,
+    type: word(ItemType).optional(),
+    severity: word(Severity).optional().describe("p0 is the most urgent; p2 by default"),
+    reporter: word(Reporter).optional(),
+    source: text,
+    body: text,
+    route: text,
+    url: text,
+    dom_selector: text,
+    screenshot_path: text,
+    replay_url: text,
+    console: lines,
+    network: objects("{url, method, status, ms}"),
+    repro_steps: lines,
+    error: object("{type, message, stack}"),
+    breadcrumbs: objects("{at, category, message}"),
+    code: objects("{file, line, component}"),
+    release: text,
+    environment: text,
+    platform: text,
+    device: text,
+    trace_id: text,
+    session_id: text,
+    fingerprint: lenient({ type: "string", description: "Reports that share one are one item" }),
+    event_id: lenient({ type: "string", description: "Makes a retry harmless" }),
+    occurred_at: text,
+    extra: object(),
+  } satisfies Record<keyof Report, z.ZodType>),
+  output: ITEM_OUTPUT,
+
+  async run(report, { hub }) {
+    const arrival = prepare({ report: report as Partial<Report> }, directDoor("MCP"), hub.redactor, hub.clock());
+    const [recorded] = await takeIn(hub, [arrival]);
+    const item = recorded?.item as Item;
+    const outcome = recorded?.created ? `Filed ${item.id}.` : `Counted on ${item.id}, which is ${item.status}.`;
+    const { warnings } = arrival;
+    const line = clip([outcome, ...warnings].join(" "), 160);
+    return wrote(item, line, { occurrences: item.occurrences, ...(warnings.length > 0 && { warnings }) });
+  },
+});
