@@ -34,3 +34,8 @@ export class RequestRefused extends Error {
     this.statusCode = statusCode;
   }
 }
+
+/** By name, since a connector may have been given its own copy of this package. */
+export function isSourceError(error: unknown): error is SourceError {
+  return error instanceof Error && error.name === "SourceError";
+}

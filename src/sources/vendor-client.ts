@@ -6,7 +6,6 @@ import { SourceError } from "./errors.ts";
 import type { VendorClient, VendorRequest, VendorResponse } from "./vendor-http.ts";
 
 const IN_FLIGHT = 4;
-const ATTEMPTS = 4;
 /** A longer wait ends the poll instead, and the runner stays away for that long. */
 const LONGEST_WAIT = 30 * SECOND;
 const MAX_RESPONSE_BYTES = 50 * 1024 * 1024;
@@ -15,12 +14,14 @@ export interface VendorClientOptions {
   signal: AbortSignal;
   now(): number;
   sleep(ms: number, signal: AbortSignal): Promise<void>;
+  /** Four by default. */
+  attempts?: number;
   retryDelay?(response: VendorResponse, now: number): number | undefined;
 }
 
 let dispatcher: EnvHttpProxyAgent | undefined;
 
-export function createVendorClient({ signal, now, sleep, retryDelay }: VendorClientOptions): VendorClient {
+export function createVendorClient({ signal, now, sleep, attempts = 4, retryDelay }: VendorClientOptions): VendorClient {
   const limit = pLimit(IN_FLIGHT);
 
   async function call(url: URL, options: VendorRequest): Promise<VendorResponse> {
@@ -32,7 +33,7 @@ export function createVendorClient({ signal, now, sleep, retryDelay }: VendorCli
       const failure = answer instanceof Error ? unreachable(url, answer) : refused(url, answer, asked);
       const wait = asked ?? SECOND * 2 ** (attempt - 1) * (0.5 + Math.random() / 2);
       const passing = answer instanceof Error || answer.status === 429 || answer.status >= 500;
-      if (!passing || attempt === ATTEMPTS || wait > LONGEST_WAIT) throw failure;
+      if (!passing || attempt === attempts || wait > LONGEST_WAIT) throw failure;
       await sleep(wait, signal);
     }
   }

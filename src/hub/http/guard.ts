@@ -29,7 +29,9 @@ export function guard(boundary: Boundary, request: FastifyRequest, reply: Fastif
   const { host, origin } = request.headers;
   reply.header("x-content-type-options", "nosniff");
   if (!isOwnHost(host, boundary.allowedHosts)) {
-    throw new Forbidden(`The hub does not answer to the name ${quoted(clip(host ?? "", 100))}. Use its address, or add the name to "allowedHosts" in the config file.`);
+    throw new Forbidden(
+      `The hub does not answer to the name ${quoted(clip(host ?? "", 100))}. Use its address, or add the name to "allowedHosts" in the config file.`,
+    );
   }
 
   const isPreflight = request.method === "OPTIONS";
@@ -42,8 +44,14 @@ export function guard(boundary: Boundary, request: FastifyRequest, reply: Fastif
   } else {
     // Even a refusal must be readable, or the page could not show its cause. No credentials are ever allowed.
     reply.header("access-control-allow-origin", "*").header("access-control-expose-headers", "retry-after");
-    if (isPreflight) return answerPreflight(request, reply, access === "public" || isTrustedOrigin(origin ?? "", boundary.allowedOrigins));
-    if (access !== "public" && isForeign && !isTrustedOrigin(origin, boundary.allowedOrigins)) throw strangerRefused(origin);
+    if (isPreflight)
+      return answerPreflight(
+        request,
+        reply,
+        access === "public" || isTrustedOrigin(origin ?? "", boundary.allowedOrigins),
+      );
+    if (access !== "public" && isForeign && !isTrustedOrigin(origin, boundary.allowedOrigins))
+      throw strangerRefused(origin);
   }
 
   request.isRationed = !hasToken(boundary, request);
@@ -54,11 +62,15 @@ export function guard(boundary: Boundary, request: FastifyRequest, reply: Fastif
 }
 
 export function tokenNeeded(): Unauthorized {
-  return new Unauthorized('This hub is open to the network, so this route needs its token: send "Authorization: Bearer <token>".');
+  return new Unauthorized(
+    'This hub is open to the network, so this route needs its token: send "Authorization: Bearer <token>".',
+  );
 }
 
 function strangerRefused(origin: string): Forbidden {
-  return new Forbidden(`Pages on ${quoted(clip(origin, 200))} may not use this hub. Add the origin to "allowedOrigins" in the config file.`);
+  return new Forbidden(
+    `Pages on ${quoted(clip(origin, 200))} may not use this hub. Add the origin to "allowedOrigins" in the config file.`,
+  );
 }
 
 function accessOf({ access }: Boundary, request: FastifyRequest): Access {
@@ -81,7 +93,8 @@ function answerPreflight(request: FastifyRequest, reply: FastifyReply, isTrusted
   if (!isTrusted && request.headers.origin) throw strangerRefused(request.headers.origin);
   reply.code(204).headers({
     "access-control-allow-methods": "GET, POST",
-    "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "Content-Type, Idempotency-Key",
+    "access-control-allow-headers":
+      request.headers["access-control-request-headers"] ?? "Content-Type, Idempotency-Key",
     "access-control-allow-private-network": "true",
     "access-control-max-age": "600",
   });
@@ -105,7 +118,10 @@ function hasToken({ token }: Boundary, request: FastifyRequest): boolean {
 function signIn(token: string, request: FastifyRequest, reply: FastifyReply): "answered" {
   const { pathname, searchParams } = new URL(request.url.replace(/^\/+/, "/"), "http://hub");
   searchParams.delete("token");
-  reply.header("set-cookie", request.server.serializeCookie(COOKIE, token, { path: "/", httpOnly: true, sameSite: "lax" }));
+  reply.header(
+    "set-cookie",
+    request.server.serializeCookie(COOKIE, token, { path: "/", httpOnly: true, sameSite: "lax" }),
+  );
   reply.redirect(searchParams.size > 0 ? `${pathname}?${searchParams}` : pathname);
   return "answered";
 }

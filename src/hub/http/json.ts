@@ -33,7 +33,9 @@ function decode(bytes: Buffer | undefined, charset: string): string {
   try {
     return new TextDecoder(charset, { fatal: true }).decode(bytes);
   } catch {
-    throw new Invalid(`The body cannot be read as ${charset.toUpperCase()}. Send UTF-8, or name the charset in Content-Type.`);
+    throw new Invalid(
+      `The body cannot be read as ${charset.toUpperCase()}. Send UTF-8, or name the charset in Content-Type.`,
+    );
   }
 }
 
@@ -50,7 +52,11 @@ function guard(json: string): string {
     if (token === '"') LANDMARK.lastIndex = endOfString(json, index);
     else if (token === "]" || token === "}") depth--;
     else if (token === "[" || token === "{") depth++;
-    else if (LONG_INTEGER.test(token) && !Number.isSafeInteger(Number(token)) && !/[.eE+]/.test(json.charAt(index - 1))) {
+    else if (
+      LONG_INTEGER.test(token) &&
+      !Number.isSafeInteger(Number(token)) &&
+      !/[.eE+]/.test(json.charAt(index - 1))
+    ) {
       guarded += `${json.slice(copied, index)}"${token}"`;
       copied = index + token.length;
     }

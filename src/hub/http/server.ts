@@ -75,7 +75,11 @@ export interface ErrorBody {
 }
 
 export function errorBody(error: Error): ErrorBody {
-  return { ok: false, error: error.message, ...(error instanceof Invalid && error.issues.length > 0 && { issues: error.issues }) };
+  return {
+    ok: false,
+    error: error.message,
+    ...(error instanceof Invalid && error.issues.length > 0 && { issues: error.issues }),
+  };
 }
 
 function sendError(thrown: FastifyError, request: FastifyRequest, reply: FastifyReply, log: Log): void {

@@ -1,4 +1,6 @@
 import { groupBy } from "../collections.ts";
+import type { Redactor } from "../redact/redactor.ts";
+import { clip } from "../text.ts";
 import { isWatched, type Policy } from "../rules/policy.ts";
 import type { Traffic } from "../schema/observation.ts";
 import { noteRelease } from "../store/releases.ts";
@@ -29,4 +31,18 @@ export async function noteTraffic(
     const first_seen_at = Math.floor(seen.reduce((first, { at }) => Math.min(first, at), Infinity));
     if (version) await noteRelease(tx, { project, version, first_seen_at, commit_sha: null });
   }
+}
+
+/** Traffic that a connector or an SDK reports is a stranger's input, like a report. */
+export function checkedTraffic(traffic: Traffic[], redactor: Redactor, now: number): Traffic[] {
+  const name = (text: string | undefined, limit: number): string | undefined =>
+    text ? clip(redactor.text(String(text).trim()), limit) : undefined;
+  return traffic
+    .filter(({ at, count }) => at > 0 && Number.isSafeInteger(Math.round(count)))
+    .map(({ at, count, release, environment }) => ({
+      at: Math.min(at, now),
+      count: Math.min(Math.round(count), 1e9),
+      release: name(release, 250),
+      environment: name(environment, 100),
+    }));
 }

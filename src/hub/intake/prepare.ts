@@ -20,6 +20,8 @@ export interface Door {
   fixed?: { project: string; source: string };
   /** Set for a configured source, whose records may be read any number of times. */
   stream?: string;
+  /** Names a sighting that has no `event_id`, as an `Idempotency-Key` does. */
+  sightingName?: string;
 }
 
 export function directDoor(origin: string): Door {
@@ -94,7 +96,8 @@ function groupingKey(report: Report, fingerprint: string | undefined, { id, sign
 }
 
 function sightingId(report: Report, door: Door, facts: RefFacts | undefined): string {
-  if (report.event_id) return digest(report.event_id);
+  const name = report.event_id ?? door.sightingName;
+  if (name) return digest(name);
   if (!door.stream) return UNNAMED + randomUUID();
   return facts ? (report.occurred_at ?? "only") : digest(JSON.stringify(report));
 }

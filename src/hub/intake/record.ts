@@ -4,6 +4,7 @@ import { notify } from "../queue/notices.ts";
 import { newItem } from "../rules/lifecycle.ts";
 import type { Policy } from "../rules/policy.ts";
 import { reachOf } from "../rules/reach.ts";
+import { isMuted } from "../rules/verification.ts";
 import type { RefFacts } from "../schema/observation.ts";
 import { addClues, dropOldClues } from "../store/clues.ts";
 import { findItem, insertItem, updateItem } from "../store/items.ts";
@@ -74,6 +75,8 @@ async function recordRef(
   const before = known ?? (await insertRef(tx, blankRef(group[0], fresh[0] as Fresh)));
   const users = fresh.flatMap(({ user }) => user ?? []);
   const ref = advanced(before, group, facts, fresh, users.length > 0 ? await addUsers(tx, before.id, users) : 0);
+
+  if (isMuted(before.state) && !isMuted(ref.state)) ref.unmuted_at = now;
 
   const holder = ref.item_id ?? (await itemToJoin(tx, ref, group));
   let item = holder ? await findItem(tx, holder) : undefined;

@@ -1,5 +1,5 @@
-import type { AttachmentView } from "../queue/attachments.ts";
 import { readFile } from "node:fs/promises";
+import type { AttachmentView } from "../queue/attachments.ts";
 import type { Image } from "./tool.ts";
 
 const MOST_IMAGES = 3;

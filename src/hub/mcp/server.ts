@@ -43,7 +43,9 @@ function createServer({ tools, running, ...call }: Connection): Server {
     // Progress keeps a client from giving up on a call that is waiting on purpose.
     const ticker = setInterval(() => {
       if (progressToken === undefined) return;
-      sendNotification({ method: "notifications/progress", params: { progressToken, progress: ++progress } }).catch(() => {});
+      sendNotification({ method: "notifications/progress", params: { progressToken, progress: ++progress } }).catch(
+        () => {},
+      );
     }, PROGRESS_EVERY);
     const stopped = AbortSignal.any([signal, call.signal]);
     const result = run(tools, params.name, params.arguments, { ...call, signal: stopped }).finally(() => {
@@ -57,15 +59,23 @@ function createServer({ tools, running, ...call }: Connection): Server {
 }
 
 async function run(tools: Tool[], name: string, input: unknown, call: Call): Promise<CallToolResult> {
-  const failure = (text: string): CallToolResult => ({ isError: true, content: [{ type: "text", text: clip(oneLine(text), 3000) }] });
+  const failure = (text: string): CallToolResult => ({
+    isError: true,
+    content: [{ type: "text", text: clip(oneLine(text), 3000) }],
+  });
   const tool = tools.find((one) => one.name === name);
-  if (!tool) return failure(`${BAD_ARGUMENTS} There is no tool ${quoted(name)}. Use one of ${tools.map((one) => one.name).join(", ")}.`);
+  if (!tool)
+    return failure(
+      `${BAD_ARGUMENTS} There is no tool ${quoted(name)}. Use one of ${tools.map((one) => one.name).join(", ")}.`,
+    );
   try {
     const { text, data, images = [] } = await tool.run(parse(tool.input, input, `Invalid arguments for ${name}`), call);
     const content = [{ type: "text", text } as const, ...images.map((image) => ({ type: "image", ...image }) as const)];
     return { content, ...(data && { structuredContent: { ...data } }) };
   } catch (error) {
-    return failure(`${error instanceof Invalid && error.issues.length > 0 ? BAD_ARGUMENTS : "Error:"} ${explain(error)}`);
+    return failure(
+      `${error instanceof Invalid && error.issues.length > 0 ? BAD_ARGUMENTS : "Error:"} ${explain(error)}`,
+    );
   }
 }
 
@@ -87,7 +97,11 @@ export interface HttpExchange {
 }
 
 /** Answers one stateless request. */
-export async function answerHttp(hub: Hub, tools: Tool[], { request, response, body, signal }: HttpExchange): Promise<void> {
+export async function answerHttp(
+  hub: Hub,
+  tools: Tool[],
+  { request, response, body, signal }: HttpExchange,
+): Promise<void> {
   const { StreamableHTTPServerTransport } = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
   const server = createServer({ hub, tools, running: new Set(), signal });
   const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });

@@ -58,7 +58,9 @@ const WRITE_REPLY_BYTES = 590;
 
 /** The reply to a write: one line, and where the item stands. `more` gets whatever room is left. */
 export function wrote(item: Item, text: string, more: object = {}): Reply {
-  const { id, status, severity, type, resolution, duplicate_of, project, title, assignee_agent } = legible(summaryOf(item));
+  const { id, status, severity, type, resolution, duplicate_of, project, title, assignee_agent } = legible(
+    summaryOf(item),
+  );
   const facts = { id, status, severity, type, resolution, duplicate_of };
   const envelope = sizeOf({ content: [{ type: "text", text }], structuredContent: facts });
   for (let room = WRITE_REPLY_BYTES - envelope; ; room -= 20) {

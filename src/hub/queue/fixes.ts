@@ -24,10 +24,9 @@ export async function verdictOn(tx: Tx, item: Item, policy: Policy, now: number)
   const fix = await fixOf(tx, item);
   const refs = [];
   for (const ref of await refsOf(tx, [item.id])) {
-    refs.push({
-      ...ref,
-      polledUntil: ref.stream === null ? undefined : await polledUntil(tx, ref.instance, ref.stream),
-    });
+    // Had the issue been suppressed since it was last looked up, polls would have found the same silence.
+    const until = ref.stream && Math.min(await polledUntil(tx, ref.instance, ref.stream), ref.looked_up_at || Infinity);
+    refs.push({ ...ref, polledUntil: typeof until === "number" ? until : undefined });
   }
   const instances = new Set(refs.map(({ instance }) => instance));
   const failures = (await talliesOf(tx, [item.id])).filter(({ environment }) => isWatched(policy, environment));

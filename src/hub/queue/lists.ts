@@ -5,6 +5,7 @@ import type { Status } from "../schema/vocabulary.ts";
 import { itemCounts } from "../store/items.ts";
 import { countItems, selectItems } from "../store/listing.ts";
 import type { Item, Tx } from "../store/tables.ts";
+import { clip, named, quoted } from "../text.ts";
 import { readQueue } from "./access.ts";
 import { leadEvidence } from "./evidence.ts";
 import { type ItemView, type Page, pageOf, viewOf } from "./views.ts";
@@ -47,4 +48,19 @@ export async function getStats(hub: Hub, project?: string): Promise<Stats> {
     total: sum(rows, ({ items }) => items),
   }));
   return { total: sum(projects, ({ total }) => total), projects };
+}
+
+export async function projectNames(hub: Hub): Promise<string[]> {
+  return (await getStats(hub)).projects.map(({ project }) => project);
+}
+
+export function listed(projects: string[]): string {
+  return clip(projects.map(named).join(", "), 1000);
+}
+
+/** Names the projects that exist, if the one that was asked for does not. */
+export async function projectHint(hub: Hub, project: string | undefined): Promise<string | undefined> {
+  const known = await projectNames(hub);
+  if (project === undefined || known.includes(project)) return undefined;
+  return `There is no project ${quoted(project)}. ${known.length > 0 ? `Projects: ${listed(known)}.` : "The queue is empty."}`;
 }

@@ -1,4 +1,5 @@
 import { sum } from "../collections.ts";
+import type { UpstreamState } from "../schema/vocabulary.ts";
 import type { HourlyCount, Item, Ref } from "../store/tables.ts";
 import { named } from "../text.ts";
 import { DAY, formatDuration, HOUR } from "../time.ts";
@@ -19,7 +20,7 @@ export interface Watch {
   item: Pick<Item, "reporter" | "occurrences" | "first_seen_at" | "last_seen_at">;
   fix: Fix;
   /** `polledUntil` is how far successful polls have read, and is absent for a ref that is not polled. */
-  refs: (Pick<Ref, "source" | "state"> & { polledUntil?: number })[];
+  refs: (Pick<Ref, "source" | "state" | "unmuted_at"> & { polledUntil?: number })[];
   /** Oldest first. */
   failures: (HourlyCount & { instance: string })[];
   /** Only from the sources that would have reported this failure. */
@@ -32,6 +33,10 @@ export interface Verdict {
   summary: string;
 }
 
+export function isMuted(state: UpstreamState): boolean {
+  return state === "archived" || state === "suppressed" || state === "deleted";
+}
+
 export function judge(watch: Watch, policy: Policy, now: number): Verdict {
   const { item, fix, refs } = watch;
   if (item.reporter !== "system")
@@ -40,10 +45,10 @@ export function judge(watch: Watch, policy: Policy, now: number): Verdict {
   if (!shipment)
     return waiting("not shipped yet: waiting for `loopback-hub deployed`, or for a newer release to be seen");
   const shipped = `in ${named(shipment.release)}`;
-  const muted = refs.find(({ state }) => state === "archived" || state === "suppressed" || state === "deleted");
+  const muted = refs.find(({ state }) => isMuted(state));
   if (muted) return waiting(`${shipped}; it is ${muted.state} in ${muted.source}, so its silence proves nothing`);
 
-  const silence = silenceOf(watch, Math.max(shipment.at, fix.item.closed_at), now);
+  const silence = silenceOf(watch, Math.max(shipment.at, fix.item.closed_at, ...refs.map((ref) => ref.unmuted_at)), now);
   const { perDay, needed } = expectation(watch, silence.share, policy);
   const rate = perDay >= 1 ? `${Math.round(perDay)} a day` : `once in ${formatDuration(DAY / perDay)}`;
   if (silence.hours === 0)

@@ -9,9 +9,20 @@ export interface Subscription {
  * Subscriptions live in the database so that any process, whatever config it was started with, queues a message in
  * the same transaction as the change that it announces.
  */
+export async function subscribe(tx: Tx, subscriptions: Subscription[]): Promise<void> {
+  if (subscriptions.length === 0) return;
+  await tx.insertInto("subscriptions").values(subscriptions).onConflict((conflict) => conflict.doNothing()).execute();
+}
+
+export function allSubscriptions(tx: Tx): Promise<Subscription[]> {
+  return tx.selectFrom("subscriptions").selectAll().execute();
+}
+
+/** Messages to a destination that is no longer subscribed to anything are dropped. */
 export async function replaceSubscriptions(tx: Tx, subscriptions: Subscription[]): Promise<void> {
   await tx.deleteFrom("subscriptions").execute();
-  if (subscriptions.length > 0) await tx.insertInto("subscriptions").values(subscriptions).execute();
+  await subscribe(tx, subscriptions);
+  await tx.deleteFrom("outbox").where("destination", "not in", tx.selectFrom("subscriptions").select("destination")).execute();
 }
 
 export async function announce(tx: Tx, topic: string, subject: string, payload: object, now: number): Promise<void> {

@@ -1,6 +1,8 @@
 import { chunks, differences } from "../collections.ts";
 import { ROWS_PER_STATEMENT } from "./database.ts";
-import type { Ref, Tx } from "./tables.ts";
+import type { Status } from "../schema/vocabulary.ts";
+import type { Item, Ref, Tables, Tx } from "./tables.ts";
+import type { Nullable, SelectQueryBuilder } from "kysely";
 
 type NewRef = Pick<Ref, "instance" | "key" | "source" | "first_seen_at" | "last_seen_at"> & Partial<Omit<Ref, "id">>;
 
@@ -11,7 +13,7 @@ export function findRef(tx: Tx, instance: string, key: string): Promise<Ref | un
 export function insertRef(tx: Tx, ref: NewRef): Promise<Ref> {
   return tx
     .insertInto("refs")
-    .values({ erased: 0, state: "open", sightings: 0, users: 0, looked_up_at: 0, ...ref })
+    .values({ erased: 0, state: "open", sightings: 0, users: 0, looked_up_at: 0, unmuted_at: 0, ...ref })
     .returningAll()
     .executeTakeFirstOrThrow();
 }
@@ -73,4 +75,47 @@ export async function eraseRef(tx: Tx, ref: Ref, forGood: boolean): Promise<void
   const blank = { item_id: null, home_item_id: null, signature: null, url: null, label: null, memo: null };
   if (forGood) await updateRef(tx, ref, { ...blank, erased: 1 });
   else await tx.deleteFrom("refs").where("id", "=", id).execute();
+}
+
+export type RefOnItem = Ref & Pick<Item, "closed_at"> & { status: Status | null };
+
+type RefQuery = SelectQueryBuilder<Omit<Tables, "items"> & { items: Nullable<Item> }, "refs" | "items", RefOnItem>;
+
+function refsOnItems(tx: Tx, instance: string): RefQuery {
+  return tx
+    .selectFrom("refs")
+    .leftJoin("items", "items.id", "refs.item_id")
+    .selectAll("refs")
+    .select(["items.status", "items.closed_at"])
+    .where("instance", "=", instance);
+}
+
+export async function refsWithKeys(tx: Tx, instance: string, keys: string[]): Promise<RefOnItem[]> {
+  const refs: RefOnItem[] = [];
+  for (const chunk of chunks(keys, ROWS_PER_STATEMENT)) {
+    refs.push(...(await refsOnItems(tx, instance).where("key", "in", chunk).execute()));
+  }
+  return refs;
+}
+
+/** Refs of unfinished items that were last looked up by `before`: those that await proof, then the longest unasked. */
+export function refsToLookUp(tx: Tx, instance: string, before: number, limit: number): Promise<RefOnItem[]> {
+  return refsOnItems(tx, instance)
+    .where("status", "in", ["open", "triaged", "in_progress", "fixed"])
+    .where("state", "!=", "merged")
+    .where("looked_up_at", "<=", before)
+    .orderBy((eb) => eb.case().when("status", "=", "fixed").then(0).else(1).end())
+    .orderBy("looked_up_at")
+    .limit(limit)
+    .execute();
+}
+
+export async function markLookedUp(tx: Tx, ids: number[], now: number): Promise<void> {
+  await tx.updateTable("refs").set({ looked_up_at: now }).where("id", "in", ids).execute();
+}
+
+/** When the oldest fix that this source could prove was made. */
+export async function oldestUnprovenFix(tx: Tx, instance: string): Promise<number | undefined> {
+  const fixed = refsOnItems(tx, instance).where("status", "=", "fixed").where("reporter", "=", "system");
+  return (await fixed.orderBy("closed_at").limit(1).executeTakeFirst())?.closed_at ?? undefined;
 }

@@ -111,6 +111,8 @@ interface RefsTable {
   first_seen_at: number;
   last_seen_at: number;
   looked_up_at: number;
+  /** When its source last stopped dropping its events. Silence counts only from then. */
+  unmuted_at: number;
 }
 export type Ref = Selectable<RefsTable>;
 

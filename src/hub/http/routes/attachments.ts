@@ -12,7 +12,8 @@ import { filledIn } from "./lists.ts";
 type AttachmentRequest = FastifyRequest<{ Params: { id: string; attachmentId: string } }>;
 
 /** Types that a browser only displays. Anything else, HTML and SVG above all, is a download of no known type. */
-const INERT = /^(image\/(png|jpeg|gif|webp|avif)|video\/(mp4|webm|quicktime)|audio\/(mpeg|wav|ogg)|text\/(plain|csv|markdown)|application\/json)$/;
+const INERT =
+  /^(image\/(png|jpeg|gif|webp|avif)|video\/(mp4|webm|quicktime)|audio\/(mpeg|wav|ogg)|text\/(plain|csv|markdown)|application\/json)$/;
 
 const Named = z.object({ name: z.string().default("attachment") });
 const Placed = z.object({
@@ -41,7 +42,13 @@ export const attachmentRoutes: Routes = (app, { hub }) => {
     const isInert = INERT.test(attachment.mime);
     return reply
       .type(isInert ? attachment.mime : "application/octet-stream")
-      .header("content-disposition", contentDisposition(attachment.name, { type: isInert ? "inline" : "attachment", fallback: attachment.name.replace(/[^\w.-]/g, "_") }))
+      .header(
+        "content-disposition",
+        contentDisposition(attachment.name, {
+          type: isInert ? "inline" : "attachment",
+          fallback: attachment.name.replace(/[^\w.-]/g, "_"),
+        }),
+      )
       .header("content-security-policy", "sandbox; default-src 'none'")
       .send(bytes);
   });

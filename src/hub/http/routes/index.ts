@@ -8,4 +8,12 @@ import { pageRoutes } from "./pages.ts";
 import { receiptRoutes } from "./receipts.ts";
 
 /** The routes that work on the queue. Those that bring reports in are in `src/sources`. */
-export const QUEUE_ROUTES: Routes[] = [healthRoutes, listRoutes, itemRoutes, attachmentRoutes, receiptRoutes, mcpRoutes, pageRoutes];
+export const QUEUE_ROUTES: Routes[] = [
+  healthRoutes,
+  listRoutes,
+  itemRoutes,
+  attachmentRoutes,
+  receiptRoutes,
+  mcpRoutes,
+  pageRoutes,
+];

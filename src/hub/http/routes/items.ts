@@ -15,7 +15,12 @@ import { errorBody, type Routes } from "../server.ts";
 export type ItemRequest = FastifyRequest<{ Params: { id: string } }>;
 
 /** A form leaves a blank name in, so blank means the default. */
-export const Author = z.string().trim().max(100).optional().transform((name): Actor => ({ role: "human", name: name || "human" }));
+export const Author = z
+  .string()
+  .trim()
+  .max(100)
+  .optional()
+  .transform((name): Actor => ({ role: "human", name: name || "human" }));
 
 const SignedEdit = Edit.extend({ author: Author });
 const Comment = z.object({ body: CommentBody, author: Author });

@@ -10,7 +10,11 @@ import { tokenNeeded } from "../guard.ts";
 import { type Routes, whileWanted } from "../server.ts";
 
 const ViewQuery = ListQuery.extend({ view: word(z.enum(["pins", "list"])).optional() });
-const ChangesQuery = z.object({ project: Project.optional(), after: z.string().optional(), wait: count(0, 25).default(0) });
+const ChangesQuery = z.object({
+  project: Project.optional(),
+  after: z.string().optional(),
+  wait: count(0, 25).default(0),
+});
 /** These would let a page learn, one guess at a time, what a pin does not show. */
 const REVEALING = ["query", "release", "environment"] as const;
 
@@ -32,7 +36,10 @@ export const listRoutes: Routes = (app, site) => {
     if (!request.isOperator) {
       if (view !== "pins" && request.headers.origin === undefined) throw tokenNeeded();
       requireProject(request, query.project);
-      const issues = REVEALING.filter((name) => query[name]).map((path) => ({ path, message: "Pins cannot be filtered by this" }));
+      const issues = REVEALING.filter((name) => query[name]).map((path) => ({
+        path,
+        message: "Pins cannot be filtered by this",
+      }));
       if (issues.length > 0) throw new Invalid("Invalid query", issues);
     }
     if (view === "pins" || !request.isOperator) return listItems(hub, query, pinOf);

@@ -17,12 +17,18 @@ export const mcpRoutes: Routes = (app, site) => {
       return reply.code(400).send(rpcError(-32700, error.message));
     }
     reply.hijack();
-    await answerHttp(site.hub, site.tools, { request: request.raw, response: reply.raw, body, signal: whileWanted(site, reply) });
+    await answerHttp(site.hub, site.tools, {
+      request: request.raw,
+      response: reply.raw,
+      body,
+      signal: whileWanted(site, reply),
+    });
   });
 
   app.route({
     method: ["GET", "DELETE"],
     url: "/mcp",
-    handler: (_request, reply) => reply.code(405).header("allow", "POST").send(rpcError(-32000, "This endpoint is stateless: use POST.")),
+    handler: (_request, reply) =>
+      reply.code(405).header("allow", "POST").send(rpcError(-32000, "This endpoint is stateless: use POST.")),
   });
 };

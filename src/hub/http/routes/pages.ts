@@ -39,7 +39,12 @@ type AssetRequest = FastifyRequest<{ Params: { "*": string } }>;
 export const pageRoutes: Routes = (app, { assets }) => {
   const loaded = new Map<string, Asset>();
 
-  async function send(path: string, cacheControl: string, request: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
+  async function send(
+    path: string,
+    cacheControl: string,
+    request: FastifyRequest,
+    reply: FastifyReply,
+  ): Promise<FastifyReply> {
     const asset = loaded.get(path) ?? (await load(assets, path));
     loaded.set(path, asset);
     reply.headers({ etag: asset.etag, "cache-control": cacheControl, vary: "accept-encoding" }).type(asset.type);

@@ -67,7 +67,12 @@ function withinBudgets(details: ItemDetails, scale: number): ItemDetails {
     links: first(details.links, 800),
     releases: first(details.releases, 250),
     refs: first(details.refs, 700),
-    related: first(details.related.map((other) => (other.error ? { ...other, error: errorExcerpt(other.error, 700 * scale) } : other)), 1500),
+    related: first(
+      details.related.map((other) =>
+        other.error ? { ...other, error: errorExcerpt(other.error, 700 * scale) } : other,
+      ),
+      1500,
+    ),
     other_reports: first(details.other_reports, 900),
     comments: tellingComments(details.comments, 2600 * scale),
     attachments: wholeEntries(details.attachments, Math.max(500, 1200 * scale)),
@@ -83,8 +88,16 @@ function tellingCalls(calls: NetworkCall[], bytes: number): NetworkCall[] {
 /** What people and agents said is worth more than the record of claims and edits, so it has its own share. */
 function tellingComments(comments: Comment[], bytes: number): Comment[] {
   if (sizeOf(comments) <= bytes) return comments;
-  const said = shrink(comments.filter(({ kind }) => kind === "comment"), bytes * 0.7, "last");
-  const done = shrink(comments.filter(({ kind }) => kind !== "comment"), Math.max(200, bytes - sizeOf(said)), "last");
+  const said = shrink(
+    comments.filter(({ kind }) => kind === "comment"),
+    bytes * 0.7,
+    "last",
+  );
+  const done = shrink(
+    comments.filter(({ kind }) => kind !== "comment"),
+    Math.max(200, bytes - sizeOf(said)),
+    "last",
+  );
   return [...said, ...done].sort((a, b) => a.id - b.id);
 }
 

@@ -17,7 +17,10 @@ export function errorExcerpt(error: ReportedError, bytes: number): ReportedError
     ...excerpt(error, 3 * share),
     handled,
     causes: chain.length > 0 ? chain.map((cause) => excerpt(cause, 1.5 * share)) : undefined,
-    threads: busy.length > 0 ? busy.map((thread) => ({ ...thread, frames: tellingFrames(thread.frames ?? [], share / 2) })) : undefined,
+    threads:
+      busy.length > 0
+        ? busy.map((thread) => ({ ...thread, frames: tellingFrames(thread.frames ?? [], share / 2) }))
+        : undefined,
   };
 }
 
@@ -38,7 +41,9 @@ function tellingFrames(frames: Frame[], bytes: number): Frame[] {
   const kept: Frame[] = [];
   for (const [depth, frame] of chosen.entries()) {
     const near = frame.context?.filter(([line]) => Math.abs(line - (frame.line ?? line)) <= SOURCE_LINES_EACH_SIDE);
-    const context = withSource.includes(frame) ? near?.map(([line, text]): [number, string] => [line, shrink(text, 200)]) : undefined;
+    const context = withSource.includes(frame)
+      ? near?.map(([line, text]): [number, string] => [line, shrink(text, 200)])
+      : undefined;
     const shown = shrink({ ...frame, context }, Math.max(bytes / 2, 400));
     if (depth > firstOwn && sizeOf(kept) + sizeOf(shown) > bytes) break;
     kept.push(shown);

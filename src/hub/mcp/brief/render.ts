@@ -4,7 +4,9 @@ import { framed, UNTRUSTED_LINES } from "../frame.ts";
 import type { Brief } from "./brief.ts";
 import { SECTIONS } from "./sections.ts";
 
-export function renderBrief(brief: Brief): string {
+type Rendered = Omit<Brief, "notice">;
+
+export function renderBrief(brief: Rendered): string {
   const { id, severity, type, status, project, regression, shortened } = brief;
   const blocks = [[`# ${id}: ${severity} ${type}, ${status}, in ${named(project)}`, UNTRUSTED_LINES]];
   if (regression) blocks.push(regressionLines(regression, brief));
@@ -13,11 +15,14 @@ export function renderBrief(brief: Brief): string {
     const shown = regression && name === "links" ? [] : lines(brief);
     if (shown.length > 0) blocks.push([`## ${heading}`, ...shown]);
   }
-  if (shortened.length > 0) blocks.push([`Shortened: ${shortened.join(", ")}. Pass one as \`section\` to loopback_get_feedback for all of it.`]);
+  if (shortened.length > 0)
+    blocks.push([
+      `Shortened: ${shortened.join(", ")}. Pass one as \`section\` to loopback_get_feedback for all of it.`,
+    ]);
   return blocks.map((lines) => lines.join("\n")).join("\n\n");
 }
 
-function regressionLines(regression: Regression, { links, comments }: Brief): string[] {
+function regressionLines(regression: Regression, { links, comments }: Rendered): string[] {
   const { was, closed_at, fixed_by, fixed_in, occurred_at, release, environment } = regression;
   const by = fixed_by ? ` by ${quoted(fixed_by)}` : "";
   const shipped = fixed_in ? `, and shipped in ${named(fixed_in)}` : "";
@@ -30,7 +35,7 @@ function regressionLines(regression: Regression, { links, comments }: Brief): st
   ];
 }
 
-function factLines(brief: Brief): string[] {
+function factLines(brief: Rendered): string[] {
   const { occurrences, users, first_seen_at, last_seen_at, assignee_agent, claim_expires_at, claim_id } = brief;
   const who = users ? ` for ${plural(users, "user")}` : "";
   const when = occurrences > 1 ? `first at ${first_seen_at}, last at ${last_seen_at}` : `at ${last_seen_at}`;

@@ -10,11 +10,14 @@ interface Section {
   lines(item: ItemDetails): string[];
 }
 
-const joined = (...parts: unknown[]): string => parts.filter((part) => part !== undefined && part !== false && part !== "").join(" ");
+const joined = (...parts: unknown[]): string =>
+  parts.filter((part) => part !== undefined && part !== false && part !== "").join(" ");
 
 function fieldLines(fields: object): string[] {
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);
-  return given.flatMap(([name, value]) => framed(`${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`));
+  return given.flatMap(([name, value]) =>
+    framed(`${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`),
+  );
 }
 
 export const SECTIONS = [
@@ -22,7 +25,8 @@ export const SECTIONS = [
   {
     name: "stack",
     heading: "Error",
-    lines: ({ error }) => (error ? [...framed(...errorLines(error)), ...(error.handled === false ? ["It was not handled."] : [])] : []),
+    lines: ({ error }) =>
+      error ? [...framed(...errorLines(error)), ...(error.handled === false ? ["It was not handled."] : [])] : [],
   },
   {
     name: "threads",
@@ -37,7 +41,13 @@ export const SECTIONS = [
     heading: "Where",
     lines: ({ route, url, dom_selector, code = [], release, environment, platform, device, ...item }) => [
       ...code.flatMap(({ file, line, component }, depth) =>
-        framed(joined(depth === 0 ? "code:" : "used at:", [file, line].filter(Boolean).join(":"), component && `<${component}>`)),
+        framed(
+          joined(
+            depth === 0 ? "code:" : "used at:",
+            [file, line].filter(Boolean).join(":"),
+            component && `<${component}>`,
+          ),
+        ),
       ),
       ...fieldLines({ route, url, dom_selector, release, environment, platform, device }),
       ...fieldLines({ replay_url: item.replay_url, screenshot_path: item.screenshot_path }),
@@ -54,7 +64,15 @@ export const SECTIONS = [
     heading: "Requests",
     lines: ({ network }) =>
       network.flatMap(({ method, url, status, ms, trace_id }) =>
-        framed(joined(method, url, status !== undefined && `→ ${status || "no answer"}`, ms !== undefined && `(${Math.round(ms)} ms)`, trace_id && `trace ${trace_id}`)),
+        framed(
+          joined(
+            method,
+            url,
+            status !== undefined && `→ ${status || "no answer"}`,
+            ms !== undefined && `(${Math.round(ms)} ms)`,
+            trace_id && `trace ${trace_id}`,
+          ),
+        ),
       ),
   },
   {
@@ -62,7 +80,9 @@ export const SECTIONS = [
     heading: "Breadcrumbs, oldest first",
     lines: ({ breadcrumbs = [] }) =>
       breadcrumbs.flatMap(({ at, category, level, message, data }) =>
-        framed(joined(at, category && `[${category}]`, level !== "info" && level, message, data && JSON.stringify(data))),
+        framed(
+          joined(at, category && `[${category}]`, level !== "info" && level, message, data && JSON.stringify(data)),
+        ),
       ),
   },
   { name: "console", heading: "Log, oldest first", lines: (item) => item.console.flatMap((line) => framed(line)) },
@@ -71,7 +91,10 @@ export const SECTIONS = [
     name: "reports",
     heading: "Other reports of it",
     lines: ({ other_reports }) =>
-      other_reports.flatMap(({ occurred_at, source, title, body }) => [`- ${occurred_at} from ${named(source)}`, ...framed(title, body)]),
+      other_reports.flatMap(({ occurred_at, source, title, body }) => [
+        `- ${occurred_at} from ${named(source)}`,
+        ...framed(title, body),
+      ]),
   },
   {
     name: "related",
@@ -89,7 +112,9 @@ export const SECTIONS = [
       ...refs.flatMap(({ source, label, url, count, state }) =>
         framed(joined(`${source}:`, label, plural(count, "time"), state !== "open" && `(${state} there)`, url)),
       ),
-      ...framed(releases.length > 0 && `releases: ${releases.map(({ release, count }) => `${release} ×${count}`).join(", ")}`),
+      ...framed(
+        releases.length > 0 && `releases: ${releases.map(({ release, count }) => `${release} ×${count}`).join(", ")}`,
+      ),
     ],
   },
   {
@@ -98,7 +123,11 @@ export const SECTIONS = [
     lines: ({ attachments }) =>
       attachments.flatMap(({ id, intent, target_path, name, mime, size, path }) => [
         `- ${id}: ${intent === "asset" ? "an asset, to copy into the repository" : "a reference, only to look at"}`,
-        ...framed(`${name} (${mime}, ${plural(size, "byte")})`, `path: ${path}`, target_path && `target: ${target_path}`),
+        ...framed(
+          `${name} (${mime}, ${plural(size, "byte")})`,
+          `path: ${path}`,
+          target_path && `target: ${target_path}`,
+        ),
       ]),
   },
   { name: "links", heading: "Linked change", lines: ({ links }) => fieldLines(links) },

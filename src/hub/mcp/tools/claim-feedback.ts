@@ -3,15 +3,12 @@ import { Invalid } from "../../errors.ts";
 import type { Hub } from "../../hub.ts";
 import { claimItem, claimNext } from "../../queue/claiming.ts";
 import { getItem } from "../../queue/details.ts";
-import { getStats } from "../../queue/lists.ts";
+import { listed, projectHint, projectNames } from "../../queue/lists.ts";
 import { count, ItemId, name, Project } from "../../schema/requests.ts";
-import { named } from "../../text.ts";
 import { SECOND } from "../../time.ts";
 import { briefOf } from "../brief/brief.ts";
-import { shrink } from "../budget.ts";
 import { imagesOf } from "../images.ts";
 import { defineTool, type Reply } from "../tool.ts";
-import { projectHint } from "./list-feedback.ts";
 
 export const claimFeedback = defineTool({
   name: "loopback_claim_feedback",
@@ -44,9 +41,11 @@ export const claimFeedback = defineTool({
 
 /** An agent works in one repository, so it must not be handed another project's item by default. */
 async function onlyProject(hub: Hub): Promise<string | undefined> {
-  const projects = (await getStats(hub)).projects.map(({ project }) => project);
+  const projects = await projectNames(hub);
   if (projects.length <= 1) return projects[0];
-  throw new Invalid(`Pass an id, or the project to take an item from: ${shrink(projects, 2000).map(named).join(", ")}.`);
+  throw new Invalid(
+    `Pass an id, or the project to take an item from: ${listed(projects)}.`,
+  );
 }
 
 async function nothingOpen(hub: Hub, project: string | undefined): Promise<Reply> {

@@ -10,11 +10,14 @@ import { ClaimId, defineTool, ITEM_OUTPUT, inFormat, ResponseFormat } from "../t
 
 export const getFeedback = defineTool({
   name: "loopback_get_feedback",
-  description: "Read an item's brief: what broke, the stack with source lines, requests, logs, related items and the thread.",
+  description:
+    "Read an item's brief: what broke, the stack with source lines, requests, logs, related items and the thread.",
   effect: "reads",
   input: z.strictObject({
     id: ItemId,
-    section: word(z.enum(SECTIONS.map(({ name }) => name))).optional().describe("One section in full"),
+    section: word(z.enum(SECTIONS.map(({ name }) => name)))
+      .optional()
+      .describe("One section in full"),
     offset: count(0, Number.MAX_SAFE_INTEGER).optional().describe("Continues a long section"),
     claim_id: ClaimId,
     response_format: ResponseFormat,

@@ -1,10 +1,9 @@
 import * as z from "zod";
-import { getStats as stats } from "../../queue/lists.ts";
+import { getStats as stats, projectHint } from "../../queue/lists.ts";
 import { staleSources } from "../../queue/source-health.ts";
 import { Project } from "../../schema/requests.ts";
 import { legible, shrink } from "../budget.ts";
 import { defineTool } from "../tool.ts";
-import { projectHint } from "./list-feedback.ts";
 
 export const getStats = defineTool({
   name: "loopback_get_stats",
@@ -17,7 +16,10 @@ export const getStats = defineTool({
     const { total, projects } = await stats(hub, project);
     const stale = await staleSources(hub, project);
     const shown = shrink(projects, 18_000);
-    const cut = shown.length < projects.length ? `Only ${shown.length} of ${projects.length} projects fit. Pass a project.` : undefined;
+    const cut =
+      shown.length < projects.length
+        ? `Only ${shown.length} of ${projects.length} projects fit. Pass a project.`
+        : undefined;
     const data = legible({
       total,
       projects: shown,

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Hub } from "../../hub.ts";
-import { getStats, listItems } from "../../queue/lists.ts";
+import { listItems, projectHint } from "../../queue/lists.ts";
 import { type ItemSummary, type Page, pageOf, summaryOf } from "../../queue/views.ts";
 import { count, ListQuery } from "../../schema/requests.ts";
 import { named, oneLine, quoted } from "../../text.ts";
@@ -34,18 +33,14 @@ export const listFeedback = defineTool({
   },
 });
 
-/** Names the projects that exist, if the one that was asked for does not. */
-export async function projectHint(hub: Hub, project: string | undefined): Promise<string | undefined> {
-  const known = (await getStats(hub)).projects.map((one) => one.project);
-  if (project === undefined || known.includes(project)) return undefined;
-  const others = known.length > 0 ? `Projects: ${shrink(known, 2000).map(named).join(", ")}.` : "The queue is empty.";
-  return `There is no project ${quoted(project)}. ${others}`;
-}
-
 /** Texts get shorter until the page fits. Only then are rows left for the next page. */
 function fitted({ items, offset, total }: Page<ItemSummary>, budget: number, hint: string | undefined): Reply {
   for (let titleBytes = 620, rows = items.length; ; ) {
-    const page = pageOf(items.slice(0, rows).map((item) => rowOf(item, titleBytes)), offset, total);
+    const page = pageOf(
+      items.slice(0, rows).map((item) => rowOf(item, titleBytes)),
+      offset,
+      total,
+    );
     const reply = { text: render(page, hint), data: { notice: UNTRUSTED_FIELDS, ...page, hint } };
     if (Math.max(sizeOf(reply.data), Buffer.byteLength(reply.text)) <= budget) return reply;
     if (titleBytes > SHORTEST_TITLE) titleBytes = Math.max(SHORTEST_TITLE, Math.min(160, titleBytes - 15));

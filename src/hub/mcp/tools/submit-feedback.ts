@@ -9,7 +9,11 @@ import { clip } from "../../text.ts";
 import { defineTool, ITEM_OUTPUT, wrote } from "../tool.ts";
 
 /** Intake reads these as leniently as `/ingest` does, so they are described here and checked there. */
-const lenient = (shape: object): z.ZodOptional<z.ZodUnknown> => z.unknown().meta({ ...shape }).optional();
+const lenient = (shape: object): z.ZodOptional<z.ZodUnknown> =>
+  z
+    .unknown()
+    .meta({ ...shape })
+    .optional();
 const text = lenient({ type: "string" });
 const lines = lenient({ type: "array", items: { type: "string" } });
 const object = (description?: string) => lenient({ type: "object", description });

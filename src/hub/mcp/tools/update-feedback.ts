@@ -17,7 +17,10 @@ export const updateFeedback = defineTool({
   output: ITEM_OUTPUT,
 
   async run({ id, author, claim_id, ...edit }, call) {
-    const item = await editItem(call.hub, id, edit, { ...agentCalling(call, author, claim_id), name: author ?? "human" });
+    const item = await editItem(call.hub, id, edit, {
+      ...agentCalling(call, author, claim_id),
+      name: author ?? "human",
+    });
     const merged = edit.duplicate_of && item.duplicate_of;
     return wrote(item, merged ? `Merged ${id} into ${merged}.` : `Updated ${id}.`);
   },

@@ -24,7 +24,7 @@ const TABLES: Record<string, TableLayout> = {
   refs: {
     serial: "id",
     text: "instance key source stream? item_id? home_item_id? signature? url? label? memo? state",
-    bigint: "erased total? sightings users first_seen_at last_seen_at looked_up_at",
+    bigint: "erased total? sightings users first_seen_at last_seen_at looked_up_at unmuted_at",
   },
   ref_users: { bigint: "ref_id", text: "user_hash", key: "ref_id user_hash" },
   occurrences: { bigint: "ref_id occurred_at count pinned", text: "sighting evidence?", key: "ref_id sighting" },

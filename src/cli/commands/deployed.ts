@@ -1,0 +1,17 @@
+import { recordDeployment } from "../../hub/queue/deployments.ts";
+import { projectHint } from "../../hub/queue/lists.ts";
+import { Deployment, parse } from "../../hub/schema/requests.ts";
+import { plural } from "../../hub/text.ts";
+import { type Flags, withHub } from "../context.ts";
+import { print, tell } from "../output.ts";
+
+export function deployed(flags: Flags, project: string): Promise<void> {
+  const deployment = parse(Deployment, { ...flags, project }, "Invalid deployment");
+  return withHub(flags, async (hub) => {
+    const items = await recordDeployment(hub, deployment);
+    const hint = await projectHint(hub, deployment.project);
+    if (hint) tell(hint);
+    const summary = `Recorded ${deployment.release} for ${deployment.project}. It ships the fixes for ${plural(items.length, "item")}.`;
+    print(flags, { ok: true, ...deployment, items }, () => [summary, ...items].join("\n"));
+  });
+}

@@ -1,0 +1,16 @@
+import * as z from "zod";
+import { Project, parse } from "../../hub/schema/requests.ts";
+import { keyOfProject } from "../../hub/store/keys.ts";
+import { hubUrl } from "../address.ts";
+import { SDK_ENDPOINTS } from "../config/sources.ts";
+import { type Flags, withHub } from "../context.ts";
+import { print, table } from "../output.ts";
+
+export function keys(flags: Flags, slug: string): Promise<void> {
+  const { project } = parse(z.object({ project: Project }), { project: slug }, "Invalid project");
+  return withHub(flags, async ({ db }) => {
+    const key = await db.write((tx) => keyOfProject(tx, project));
+    const settings = SDK_ENDPOINTS.flatMap((endpoint) => Object.entries(endpoint.settings(key, hubUrl(flags.host, flags.port))));
+    print(flags, { project, ...Object.fromEntries(settings) }, () => table(settings));
+  });
+}

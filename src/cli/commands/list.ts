@@ -1,0 +1,19 @@
+import { listItems, projectHint } from "../../hub/queue/lists.ts";
+import { summaryOf } from "../../hub/queue/views.ts";
+import { ListQuery, parse } from "../../hub/schema/requests.ts";
+import { type Flags, withHub } from "../context.ts";
+import { print, table } from "../output.ts";
+
+export function list(flags: Flags & { assignee?: string }, project: string | undefined): Promise<void> {
+  const query = parse(ListQuery, { project, ...flags, assignee_agent: flags.assignee }, "Invalid filter");
+  return withHub(flags, async (hub) => {
+    const page = await listItems(hub, query, summaryOf);
+    const hint = page.total === 0 ? await projectHint(hub, query.project) : undefined;
+    print(flags, page, () => {
+      if (page.count === 0) return hint ?? "No items match.";
+      const rows = page.items.map((item) => [item.id, item.severity, item.status, item.project, item.source, item.occurrences, item.title]);
+      const more = page.has_more ? `\n${page.count} of ${page.total}. For more, pass --offset ${page.next_offset}.` : "";
+      return table([["ID", "SEV", "STATUS", "PROJECT", "SOURCE", "SEEN", "TITLE"], ...rows]) + more;
+    });
+  });
+}

@@ -1,0 +1,67 @@
+import { SetupError } from "../../hub/errors.ts";
+import { plural } from "../../hub/text.ts";
+import { type Destination, deliver } from "../../sources/outbox/deliver.ts";
+import { writeBackDestination } from "../../sources/outbox/subscriptions.ts";
+import { type PollResult, pollSource } from "../../sources/runner/poll.ts";
+import { type Preview, previewSource } from "../../sources/runner/preview.ts";
+import type { Tally } from "../../sources/runner/read-stream.ts";
+import type { Runtime, Source } from "../../sources/source.ts";
+import { connectBridge } from "../bridge.ts";
+import { loadSources } from "../config/sources.ts";
+import { configOf, type Flags, stopSignal, withHub } from "../context.ts";
+import { createLog } from "../log.ts";
+import { print, table, tell } from "../output.ts";
+
+export interface PollFlags extends Flags {
+  since?: number;
+  dryRun?: boolean;
+}
+
+export async function poll(flags: PollFlags, name: string | undefined): Promise<void> {
+  const config = configOf(flags, true);
+  const sources = await loadSources(config);
+  const chosen = sources.filter((source) => name === undefined || source.name === name);
+  if (sources.length === 0) throw new SetupError(`${config.path} names no source. Run \`loopback-hub sources add\`.`);
+  if (chosen.length === 0) throw new SetupError(`There is no source "${name}". Sources: ${sources.map((one) => one.name).join(", ")}.`);
+
+  const results = await withHub(flags, async (hub) => {
+    // The result says what failed, so warnings would only repeat it.
+    const log = createLog(hub.redactor, "error");
+    process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
+    const runtime = { hub, log, signal: stopSignal().signal };
+    if (flags.dryRun) return Promise.all(chosen.map((source) => previewSource(runtime, source, flags.since)));
+
+    const destinations = await connectBridge(hub, config, sources);
+    const polled = await Promise.all(chosen.map((source) => pollAndWriteBack(runtime, source, destinations, flags.since)));
+    for (const destination of destinations.filter(({ name }) => !sources.some((one) => writeBackDestination(one.name) === name))) {
+      const error = await deliver(runtime, destination, true);
+      if (error) tell(`A message is still waiting to be sent: ${error}`);
+    }
+    return polled;
+  }, config);
+
+  const ok = results.every((result) => result.ok);
+  const succeeded = results.filter((result) => result.ok);
+  if (flags.json || succeeded.length > 0) {
+    print(flags, { ok, sources: results }, () => succeeded.map((result) => ("found" in result ? previewText(result) : `${result.source}: ${counts(result)}`)).join("\n"));
+  }
+  for (const { source, error } of results.filter((result) => !result.ok)) tell(`${source} failed: ${error}`);
+  if (!ok) process.exitCode = 1;
+}
+
+async function pollAndWriteBack(runtime: Runtime, source: Source, destinations: Destination[], backfillMs?: number): Promise<PollResult> {
+  const mirror = destinations.find(({ name }) => name === writeBackDestination(source.name));
+  const onProgress = backfillMs ? (sofar: Tally) => tell(`${source.name}: ${counts(sofar)} so far`) : undefined;
+  const result = await pollSource(runtime, source, { backfillMs, onProgress });
+  const unsent = mirror && result.ok ? await deliver(runtime, mirror, true) : undefined;
+  return unsent ? { ...result, ok: false, error: `Write-back is still waiting: ${unsent}` } : result;
+}
+
+function counts({ records, created, quarantined }: Tally): string {
+  return `${plural(records, "record")} read, ${plural(created, "new item")}${quarantined > 0 ? `, ${quarantined} quarantined` : ""}`;
+}
+
+function previewText({ source, found, quarantined }: Preview): string {
+  const heading = `${source}: ${found.length} found, ${quarantined} unreadable. Nothing was stored.`;
+  return [heading, table(found.map(({ known, stream, severity, title }) => [known ? "known" : "new", stream, severity, title]))].join("\n").trimEnd();
+}

@@ -1,0 +1,113 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseEnv } from "node:util";
+import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import type * as z from "zod";
+import { isObject } from "../../hub/collections.ts";
+import { explain, SetupError } from "../../hub/errors.ts";
+import { Settings } from "./schema.ts";
+
+const VARIABLE = /\$\{\s*([A-Za-z_]\w*)\s*\}/g;
+const SECRET_NAME = /token|secret|password|key$|dsn/i;
+
+export interface Config extends Settings {
+  path: string;
+  /** The credentials that it holds, which are kept out of every row and log. */
+  secrets: string[];
+}
+
+export interface ConfigChoice {
+  path: string;
+  /** The user named this file, so it must exist. */
+  required: boolean;
+  /**
+   * Whether sources and webhooks will be contacted. If not, those whose variables are unset are passed over:
+   * an agent's process need not hold the vendors' tokens.
+   */
+  connects: boolean;
+}
+
+export function configError(path: string, problem: string): SetupError {
+  return new SetupError(`The config file ${path} ${problem}`);
+}
+
+export function faultsIn(path: string, { issues }: z.ZodError, within: PropertyKey[] = []): SetupError {
+  const lines = issues.map((issue) => {
+    const cause = issue.code === "invalid_key" ? (issue.issues[0] ?? issue).message : issue.message;
+    return `\n  ${[...within, ...issue.path].join(".") || "(top level)"}: ${cause}`;
+  });
+  return configError(path, `needs mending (docs/configuration.md lists its keys):${lines.join("")}`);
+}
+
+export function loadConfig({ path, required, connects }: ConfigChoice): Config {
+  if (required && !existsSync(path)) throw configError(path, "does not exist. Check --config and LOOPBACK_CONFIG.");
+  const envFile = join(dirname(path), ".env");
+  const written = existsSync(path) ? parseJsonc(path, readText(path)) : {};
+  const variables = { ...(existsSync(envFile) && parseEnv(readText(envFile))), ...definedIn(process.env) };
+
+  const unset = new Set<string>();
+  const filled = fill(written, variables, unset);
+  if (connects && unset.size > 0) {
+    throw configError(path, `uses ${[...unset].join(" and ")}, which is not set. Export it, or add it to ${envFile}.`);
+  }
+  if (unset.size > 0 && isObject(filled)) delete filled.webhooks;
+
+  const parsed = Settings.safeParse(filled);
+  if (!parsed.success) throw faultsIn(path, parsed.error);
+  const { sources, webhooks } = parsed.data;
+  return { ...parsed.data, path, secrets: [...secretsIn(sources), ...secretsIn(webhooks), ...webhooks.map(({ url }) => url)] };
+}
+
+function definedIn(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
+}
+
+export function readText(path: string): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+  } catch (error) {
+    throw new SetupError(`Cannot read ${path} as UTF-8 text: ${explain(error)}`);
+  }
+}
+
+function parseJsonc(path: string, text: string): unknown {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const at = (offset: number): string => {
+    const lines = text.slice(0, offset).split(/\r\n?|\n/);
+    return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  };
+  if (errors[0]) {
+    const fault = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+    throw configError(path, `is not valid JSON: ${fault} at ${at(errors[0].offset)}. Comments and last commas are allowed.`);
+  }
+  const repeated = tree && repeatedKey(tree);
+  if (repeated) throw configError(path, `has the key "${repeated.value}" twice, at ${at(repeated.offset)}. Keep one.`);
+  return tree ? getNodeValue(tree) : {};
+}
+
+/** The second of two sources with one name would silently replace the first. */
+function repeatedKey({ type, children = [] }: Node): Node | undefined {
+  const keys = type === "object" ? children.flatMap((property) => property.children?.[0] ?? []) : [];
+  return keys.find((key, place) => keys.findIndex(({ value }) => value === key.value) < place) ?? children.map(repeatedKey).find(Boolean);
+}
+
+/** Fills in `${NAME}`, and drops `null`, which people write for "not set". */
+function fill(value: unknown, variables: NodeJS.ProcessEnv, unset: Set<string>): unknown {
+  if (Array.isArray(value)) return value.map((entry) => fill(entry, variables, unset));
+  if (isObject(value)) {
+    const fields = Object.entries(value).filter(([, field]) => field !== null);
+    return Object.fromEntries(fields.map(([key, field]) => [key, fill(field, variables, unset)]));
+  }
+  if (typeof value !== "string") return value;
+  return value.replace(VARIABLE, (whole, name: string) => {
+    if (!variables[name]) unset.add(name);
+    return variables[name]?.trim() || whole;
+  });
+}
+
+export function secretsIn(value: unknown, name = ""): string[] {
+  if (typeof value === "string") return SECRET_NAME.test(name) && value.length >= 8 ? [value] : [];
+  if (Array.isArray(value)) return value.flatMap((entry) => secretsIn(entry, name));
+  return isObject(value) ? Object.entries(value).flatMap(([key, field]) => secretsIn(field, key)) : [];
+}

@@ -1,0 +1,56 @@
+import { SetupError } from "../hub/errors.ts";
+import { closeHub, type Hub, openHub } from "../hub/hub.ts";
+import { allSubscriptions, subscribe } from "../hub/store/outbox.ts";
+import type { Clock } from "../hub/time.ts";
+import { webhookSubscriptions, writeBackSubscription } from "../sources/outbox/subscriptions.ts";
+import { type Config, loadConfig } from "./config/load.ts";
+import { chosenPath } from "./paths.ts";
+
+/** The flags that every command takes. */
+export interface Flags {
+  db?: string;
+  config?: string;
+  port: number;
+  host: string;
+  json?: boolean;
+}
+
+export function configOf({ config }: Pick<Flags, "config">, connects: boolean): Config {
+  return loadConfig({ path: chosenPath(config, "config.json"), required: Boolean(config), connects });
+}
+
+export function databaseOf({ db }: Pick<Flags, "db">): string {
+  if (db && /^\w{2,}:\/\//.test(db)) throw new SetupError("--db takes the path of a SQLite file, not a URL.");
+  return chosenPath(db, "loopback.db");
+}
+
+export async function openConfigured(database: string, config: Config, clock?: Clock): Promise<Hub> {
+  const { redact, secrets, lifecycle, sources, webhooks } = config;
+  const policy = { environments: lifecycle.environments, graceMs: lifecycle.grace, quietMs: lifecycle.quiet };
+  const hub = await openHub({ database, clock, policy, redaction: { ...redact, secrets } });
+
+  // A change made through this process must be announced even if no hub has run since the config was edited.
+  const mirrored = Object.keys(sources).filter((name) => sources[name]?.writeBack);
+  const wanted = [...mirrored.map(writeBackSubscription), ...webhooks.flatMap(webhookSubscriptions)];
+  const held = wanted.length > 0 ? await hub.db.read(allSubscriptions) : [];
+  const missing = wanted.filter((one) => !held.some(({ topic, destination }) => topic === one.topic && destination === one.destination));
+  if (missing.length > 0) await hub.db.write((tx) => subscribe(tx, missing));
+  return hub;
+}
+
+/** Runs a command on the queue, and closes it afterwards. */
+export async function withHub<T>(flags: Flags, work: (hub: Hub) => Promise<T>, config: Config = configOf(flags, false)): Promise<T> {
+  const hub = await openConfigured(databaseOf(flags), config);
+  try {
+    return await work(hub);
+  } finally {
+    await closeHub(hub);
+  }
+}
+
+/** Aborts on the first SIGINT or SIGTERM. A second one ends the process at once. */
+export function stopSignal(): AbortController {
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  return stop;
+}

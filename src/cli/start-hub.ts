@@ -1,0 +1,82 @@
+import { setMaxListeners } from "node:events";
+import type { AddressInfo } from "node:net";
+import { explain, SetupError } from "../hub/errors.ts";
+import { ACCESS } from "../hub/http/access.ts";
+import { QUEUE_ROUTES } from "../hub/http/routes/index.ts";
+import { createHttpServer } from "../hub/http/server.ts";
+import type { Hub } from "../hub/hub.ts";
+import type { Log } from "../hub/log.ts";
+import { QUEUE_TOOLS } from "../hub/mcp/tools/index.ts";
+import { Receipts } from "../hub/queue/receipts.ts";
+import { SECOND } from "../hub/time.ts";
+import type { Destination } from "../sources/outbox/deliver.ts";
+import { ingestRoutes } from "../sources/routes/ingest.ts";
+import { sdkAccess, sdkRoutes } from "../sources/routes/sdk.ts";
+import { sourceRoutes } from "../sources/routes/sources.ts";
+import { Scheduler } from "../sources/scheduler.ts";
+import type { Runtime, Source } from "../sources/source.ts";
+import { hubUrl } from "./address.ts";
+import { connectBridge } from "./bridge.ts";
+import type { Config } from "./config/load.ts";
+import { SDK_ENDPOINTS } from "./config/sources.ts";
+import { DIST } from "./paths.ts";
+
+/** How long a stopping hub waits for a caller who is still sending. */
+const LAST_CALL = 10 * SECOND;
+
+export interface HubOptions extends Pick<Runtime, "sleep"> {
+  config: Config;
+  sources: Source[];
+  host: string;
+  port: number;
+  /** Turns token mode on. */
+  token?: string;
+  log: Log;
+}
+
+export interface RunningHub {
+  url: string;
+  runtime: Runtime;
+  destinations: Destination[];
+  /** Starts the pollers, the outbox and verification. */
+  schedule(): void;
+  /** Stops taking requests, and resolves once those that were accepted are answered. */
+  stop(): Promise<void>;
+}
+
+/** Wires the queue, its sources and its routes together, and listens. */
+export async function startHub(hub: Hub, { config, sources, host, port, token, log, sleep }: HubOptions): Promise<RunningHub> {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const runtime = { hub, log, sleep, signal: stopping.signal };
+  const scheduler = new Scheduler(runtime);
+  const app = await createHttpServer(
+    { hub, log, receipts: await Receipts.open(hub), tools: QUEUE_TOOLS, assets: DIST, stopping: stopping.signal },
+    { access: { ...ACCESS, ...sdkAccess(SDK_ENDPOINTS) }, token, allowedOrigins: config.allowedOrigins, allowedHosts: [...config.allowedHosts, host] },
+    [...QUEUE_ROUTES, ingestRoutes, sdkRoutes(SDK_ENDPOINTS), sourceRoutes(sources, scheduler)],
+  );
+  await app.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {
+    throw new SetupError(cannotListen(error, host, port), { cause: error });
+  });
+  const destinations = await connectBridge(hub, config, sources);
+
+  return {
+    url: hubUrl(host, (app.server.address() as AddressInfo).port),
+    runtime,
+    destinations,
+    schedule: () => scheduler.start(sources, destinations),
+    async stop() {
+      stopping.abort();
+      const cutOff = setTimeout(() => app.server.closeAllConnections(), LAST_CALL);
+      await Promise.all([app.close(), scheduler.stop()]);
+      clearTimeout(cutOff);
+    },
+  };
+}
+
+function cannotListen(error: NodeJS.ErrnoException, host: string, port: number): string {
+  if (error.code === "EADDRINUSE") {
+    return `Port ${port} is already in use on ${host}. If a hub is running there, use it; otherwise choose another with --port.`;
+  }
+  return `Cannot listen on ${host} port ${port} (${explain(error)}). Check --host and --port.`;
+}

@@ -1,0 +1,72 @@
+import { withoutNulls } from "../hub/collections.ts";
+import type { Hub } from "../hub/hub.ts";
+import { isStale } from "../hub/queue/source-health.ts";
+import { readCursor } from "../hub/store/cursors.ts";
+import { waitingMessages } from "../hub/store/outbox.ts";
+import { findSourceState, quarantineOf } from "../hub/store/sources.ts";
+import type { SourceState } from "../hub/store/tables.ts";
+import { toIso } from "../hub/time.ts";
+import { writeBackDestination } from "./outbox/subscriptions.ts";
+import { nextRuns } from "./runner/schedule.ts";
+import { type Source, streamsOf } from "./source.ts";
+
+export interface StreamHealth {
+  name: string;
+  last_success_at?: string;
+  /** How far behind the present its last finished window ends. */
+  lag_ms?: number;
+  /** Read so far, re-reads included. */
+  records: number;
+  quarantined: number;
+}
+
+export interface SourceHealth {
+  name: string;
+  connector: string;
+  project: string;
+  schedule: string;
+  state: "new" | "ok" | "stale" | "failing" | "paused";
+  error?: string;
+  last_success_at?: string;
+  next_run_at?: string;
+  streams: StreamHealth[];
+  quarantine: { stream: string; at: string; reason: string; record: string }[];
+  /** Present if `writeBack` is on. */
+  write_back?: { waiting: number; error?: string };
+}
+
+const iso = (at: number | null | undefined): string | null => (at == null ? null : toIso(at));
+
+export function healthOf({ db, clock }: Hub, source: Source): Promise<SourceHealth> {
+  const { name, project, schedule, connector } = source;
+  return db.read(async (tx) => {
+    const now = clock();
+    const state = await findSourceState(tx, name);
+    const quarantine = await quarantineOf(tx, name);
+    const outbox = await waitingMessages(tx, writeBackDestination(name));
+    const streams: StreamHealth[] = [];
+    for (const { name: stream } of streamsOf(source)) {
+      const { last_success_at, watermark, records } = await readCursor(tx, { source: name, stream, purpose: "poll" });
+      const quarantined = quarantine.filter((record) => record.stream === stream).length;
+      const times = { last_success_at: iso(last_success_at), lag_ms: watermark === null ? null : now - watermark };
+      streams.push(withoutNulls({ name: stream, ...times, records, quarantined }));
+    }
+    const nextRun = state?.paused || streams.length === 0 ? undefined : Math.max(...nextRuns(schedule, 1), state?.retry_at ?? 0);
+    return withoutNulls({
+      ...{ name, connector: connector.name, project, schedule, state: stateOf(state, now) },
+      error: state?.error ?? null,
+      last_success_at: iso(state?.last_success_at),
+      next_run_at: iso(nextRun),
+      streams,
+      quarantine: quarantine.map(({ stream, at, reason, record }) => ({ stream, at: toIso(at), reason, record })),
+      write_back: source.writeBack ? withoutNulls({ waiting: outbox.length, error: outbox.find(({ error }) => error)?.error ?? null }) : null,
+    });
+  });
+}
+
+function stateOf(state: SourceState | undefined, now: number): SourceHealth["state"] {
+  if (state?.paused) return "paused";
+  if (state?.failures) return "failing";
+  if (!state?.last_success_at) return "new";
+  return isStale(state, now) ? "stale" : "ok";
+}

@@ -1,0 +1,25 @@
+import type { WriteBack } from "../../hub/queue/transitions.ts";
+import { refsWithKeys, updateRef } from "../../hub/store/refs.ts";
+import type { Change } from "../connector.ts";
+import { callConnector, knownRef, type Source } from "../source.ts";
+import type { Destination } from "./deliver.ts";
+import { writeBackDestination, writeBackSubscription } from "./subscriptions.ts";
+
+const ACTIONS: Record<WriteBack["state"], Change["action"]> = { resolved: "resolve", archived: "archive", open: "reopen" };
+
+export function writeBackTo(source: Source): Destination {
+  return {
+    name: writeBackDestination(source.name),
+    subscriptions: [writeBackSubscription(source.name)],
+    async send({ payload }, runtime) {
+      const { db } = runtime.hub;
+      const { key, state, note, release }: WriteBack = JSON.parse(payload);
+      const [ref] = await db.read((tx) => refsWithKeys(tx, source.name, [key]));
+      if (!ref || ref.erased) return;
+      const change = { ref: knownRef(ref), action: ACTIONS[state], note, release };
+      await callConnector(runtime, source, async (context) => source.connector.writeBack?.(context, change));
+      // The next poll will find this state, and must not take it for someone else's change.
+      if (ref.total !== null) await db.write((tx) => updateRef(tx, ref, { state }));
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import type { FastifyRequest } from "fastify";
+import { NotFound } from "../../hub/errors.ts";
+import type { Routes } from "../../hub/http/server.ts";
+import { takeIn } from "../../hub/intake/take-in.ts";
+import { quarantine } from "../../hub/store/sources.ts";
+import { healthOf } from "../health.ts";
+import { sortRecords } from "../runner/records.ts";
+import type { Scheduler } from "../scheduler.ts";
+import { type Source, streamsOf } from "../source.ts";
+import { pushedRequest } from "./pushed.ts";
+
+type SourceRequest = FastifyRequest<{ Params: { source: string } }>;
+
+export function sourceRoutes(sources: Source[], scheduler: Scheduler): Routes {
+  const named = ({ params }: SourceRequest): Source | undefined => sources.find(({ name }) => name === params.source);
+
+  return (app, { hub }) => {
+    app.get("/sources", async () => ({ sources: await Promise.all(sources.map((source) => healthOf(hub, source))) }));
+
+    app.post("/sources/:source/poll", (request: SourceRequest) => {
+      const source = named(request);
+      if (!source) throw new NotFound("No source has this name. GET /sources lists them.");
+      return scheduler.poll(source);
+    });
+
+    app.post("/webhooks/:source", async (request: SourceRequest) => {
+      const source = named(request);
+      if (!source?.connector.receive) throw new NotFound("No source that takes webhooks has this name.");
+      const { records = [], poll } = source.connector.receive(await pushedRequest(request, hub.clock()), source.options);
+      const { arrivals, rejects } = sortRecords(hub, source, streamsOf(source)[0]?.name ?? "main", records);
+      if (arrivals.length > 0) await takeIn(hub, arrivals);
+      if (rejects.length > 0) await hub.db.write((tx) => quarantine(tx, source.name, rejects));
+      if (poll) scheduler.nudge(source);
+      return { ok: true };
+    });
+  };
+}

@@ -1,0 +1,63 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import type { Hub } from "../../hub/hub.ts";
+import { type CursorName, readCursor, saveCursor } from "../../hub/store/cursors.ts";
+import type { Cursor, Tx } from "../../hub/store/tables.ts";
+import { MINUTE } from "../../hub/time.ts";
+import { SourceError } from "../errors.ts";
+import { LONGEST_CALL } from "../source.ts";
+
+/** Renewed with every page, and longer than a page can take. */
+const LEASE = LONGEST_CALL + MINUTE;
+
+/** The right to move one cursor. Every write checks it, so a runner that has lost it can store nothing. */
+export class Lease {
+  /** As it was last committed. */
+  cursor: Cursor;
+  readonly #hub: Hub;
+
+  /** Gives nothing if another runner is at work on this cursor. */
+  static take(hub: Hub, name: CursorName): Promise<Lease | undefined> {
+    return hub.db.write(async (tx) => {
+      const cursor = await readCursor(tx, name);
+      if (cursor.lease_owner && (cursor.lease_until ?? 0) > hub.clock() && mayBeAlive(cursor.lease_owner)) return undefined;
+      const taken = { ...cursor, lease_owner: `${hostname()} ${process.pid} ${randomUUID()}`, lease_until: hub.clock() + LEASE };
+      await saveCursor(tx, taken);
+      return new Lease(hub, taken);
+    });
+  }
+
+  private constructor(hub: Hub, cursor: Cursor) {
+    this.#hub = hub;
+    this.cursor = cursor;
+  }
+
+  /** Moves the cursor in one transaction with whatever `work` stores. */
+  async commit<T>(changes: Partial<Cursor>, work?: (tx: Tx) => Promise<T>): Promise<T | undefined> {
+    const moved = { ...this.cursor, lease_until: this.#hub.clock() + LEASE, ...changes };
+    const result = await this.#hub.db.write(async (tx) => {
+      if ((await readCursor(tx, moved)).lease_owner !== this.cursor.lease_owner) {
+        throw new SourceError("This poll took so long that another process took it over.");
+      }
+      await saveCursor(tx, moved);
+      return work?.(tx);
+    });
+    this.cursor = moved;
+    return result;
+  }
+
+  /** A lease that cannot be given back runs out by itself. */
+  async release(): Promise<void> {
+    await this.commit({ lease_owner: null, lease_until: null }).catch(() => {});
+  }
+}
+
+/** A poller that was killed on this machine need not be waited for. */
+function mayBeAlive(owner: string): boolean {
+  const [host, pid] = owner.split(" ");
+  try {
+    return host !== hostname() || process.kill(Number(pid), 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}

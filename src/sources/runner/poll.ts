@@ -1,0 +1,129 @@
+import { verifyProvenFixes } from "../../hub/queue/fixes.ts";
+import { waitFor } from "../../hub/queue/waiting.ts";
+import type { Cursor } from "../../hub/store/tables.ts";
+import { DAY, MINUTE } from "../../hub/time.ts";
+import type { Stream } from "../connector.ts";
+import { isSourceError } from "../errors.ts";
+import { type Runtime, type Source, streamsOf } from "../source.ts";
+import { Lease } from "./lease.ts";
+import { pollSpan, readWindow, type Span, type Tally, unfinishedSpan } from "./read-stream.ts";
+import { type Failure, isResting, recordOutcome } from "./standing.ts";
+import { countTraffic, lookUpRefs } from "./upkeep.ts";
+
+const LOOKUP_EVERY = 30 * MINUTE;
+const LEASE_PATIENCE = MINUTE;
+
+export interface PollOptions {
+  /** A scheduled poll respects a pause and a back-off, and leaves a busy stream alone. One that was asked for does not. */
+  scheduled?: boolean;
+  /** Reads this far back instead, on a cursor of its own. */
+  backfillMs?: number;
+  onProgress?(sofar: Tally): void;
+}
+
+export interface PollResult extends Tally {
+  source: string;
+  ok: boolean;
+  error?: string;
+}
+
+/** Polls each of a source's streams once. It reports a failure rather than throwing it. */
+export async function pollSource(runtime: Runtime, source: Source, options: PollOptions = {}): Promise<PollResult> {
+  const poll = new Poll(runtime, source, options);
+  if (options.scheduled && (await isResting(runtime.hub, source))) return poll.result;
+  await poll.run();
+  if (runtime.signal.aborted) return { ...poll.result, ok: false, error: "Stopped. The next poll resumes where this one was." };
+  if (poll.streamsRead === 0 && !poll.failure) return poll.result;
+
+  // One stream that the token may not read is no reason to stop the others.
+  const error = await recordOutcome(runtime, source, poll.failure && { ...poll.failure, mayPause: poll.streamsRead === 0 });
+  if (error === undefined) await verifyProvenFixes(runtime.hub);
+  return { ...poll.result, ok: error === undefined, error };
+}
+
+class Poll {
+  readonly result: PollResult;
+  failure: Failure | undefined;
+  streamsRead = 0;
+  readonly #runtime: Runtime;
+  readonly #source: Source;
+  readonly #options: PollOptions;
+
+  constructor(runtime: Runtime, source: Source, options: PollOptions) {
+    this.#runtime = runtime;
+    this.#source = source;
+    this.#options = options;
+    this.result = { source: source.name, ok: true, records: 0, created: 0, quarantined: 0 };
+  }
+
+  async run(): Promise<void> {
+    const { backfillMs, scheduled } = this.#options;
+    const { lookup, traffic } = this.#source.connector;
+    const startedAt = this.#runtime.hub.clock();
+    for (const stream of streamsOf(this.#source)) {
+      const read = backfillMs
+        ? await this.#leased(stream.name, "backfill", (lease) => this.#backfill(stream, lease, backfillMs))
+        : await this.#leased(stream.name, "poll", (lease) => this.#catchUp(stream, lease));
+      if (read) this.streamsRead++;
+      if (read && stream.sweep && !backfillMs) await this.#leased(stream.name, "sweep", (lease) => this.#sweep(stream, lease, startedAt));
+    }
+    if (this.streamsRead === 0 || backfillMs) return;
+    const unaskedFor = scheduled ? LOOKUP_EVERY : 0;
+    if (lookup) await this.#leased("", "lookup", (lease) => lookUpRefs(this.#runtime, this.#source, lease, unaskedFor));
+    if (traffic) await this.#leased("", "traffic", (lease) => countTraffic(this.#runtime, this.#source, lease));
+  }
+
+  /** Says whether the work was done. */
+  async #leased(stream: string, purpose: Cursor["purpose"], work: (lease: Lease) => Promise<void>): Promise<boolean> {
+    const { hub, signal } = this.#runtime;
+    if (signal.aborted || isTurnedAway(this.failure?.error)) return false;
+    let lease: Lease | undefined;
+    try {
+      const patience = this.#options.scheduled ? 0 : LEASE_PATIENCE;
+      lease = await waitFor(patience, signal, () => Lease.take(hub, { source: this.#source.name, stream, purpose }));
+      if (lease) await work(lease);
+      return lease !== undefined;
+    } catch (error) {
+      if (!this.failure || isTurnedAway(error)) this.failure = { error, stream: stream || purpose };
+      return false;
+    } finally {
+      await lease?.release();
+    }
+  }
+
+  async #catchUp(stream: Stream, lease: Lease): Promise<void> {
+    const unfinished = unfinishedSpan(lease.cursor);
+    if (unfinished) await this.#read(lease, unfinished);
+    await this.#read(lease, pollSpan(this.#source, stream, lease.cursor.watermark, this.#runtime.hub.clock()));
+  }
+
+  async #sweep({ sweep, settleMs = 0 }: Stream, lease: Lease, now: number): Promise<void> {
+    const { watermark } = lease.cursor;
+    // The first poll has just read all that a sweep would.
+    if (watermark === null) return void (await lease.commit({ watermark: now - settleMs }));
+    if (!sweep || (!unfinishedSpan(lease.cursor) && now - settleMs - watermark < sweep.everyMs)) return;
+    const depth = Math.min(sweep.depthMs, Math.max(this.#source.sinceMs, DAY));
+    await this.#read(lease, unfinishedSpan(lease.cursor) ?? { from: now - depth, to: now - settleMs });
+  }
+
+  async #backfill({ settleMs = 0 }: Stream, lease: Lease, depthMs: number): Promise<void> {
+    const now = this.#runtime.hub.clock();
+    const unfinished = unfinishedSpan(lease.cursor);
+    // The same command, given again, resumes. A different depth starts afresh.
+    const resumes = unfinished && unfinished.to + settleMs - unfinished.from === depthMs;
+    if (resumes) await this.#read(lease, unfinished);
+    await this.#read(lease, { from: resumes ? unfinished.to : now - depthMs, to: now - settleMs });
+  }
+
+  #read(lease: Lease, span: Span): Promise<void> {
+    return readWindow(this.#runtime, this.#source, lease, span, (page) => {
+      for (const count of ["records", "created", "quarantined"] as const) this.result[count] += page[count];
+      this.#options.onProgress?.(this.result);
+    });
+  }
+}
+
+/** The vendor has refused the token or asked us to wait, so no further request is worth making. */
+function isTurnedAway(error: unknown): boolean {
+  return isSourceError(error) && (error.retryAfterMs !== undefined || [401, 429].includes(error.response?.status ?? 0));
+}

@@ -1,0 +1,42 @@
+import type { Report } from "../../hub/schema/report.ts";
+import { readCursor } from "../../hub/store/cursors.ts";
+import { findRef } from "../../hub/store/refs.ts";
+import { type Runtime, type Source, streamsOf } from "../source.ts";
+import { pagesOf } from "./pages.ts";
+import { pollSpan } from "./read-stream.ts";
+import { sortRecords } from "./records.ts";
+import { describeFailure } from "./standing.ts";
+
+export interface Preview {
+  source: string;
+  ok: boolean;
+  error?: string;
+  /** One for each ref that a poll would read. */
+  found: (Pick<Report, "title" | "severity"> & { stream: string; key: string; known: boolean })[];
+  quarantined: number;
+}
+
+/** Reads what a poll would read, and stores nothing. */
+export async function previewSource(runtime: Runtime, source: Source, backfillMs?: number): Promise<Preview> {
+  const { hub } = runtime;
+  const found = new Map<string, Preview["found"][number]>();
+  const preview = { source: source.name, ok: true, quarantined: 0 };
+  for (const stream of streamsOf(source)) {
+    const { watermark } = await hub.db.read((tx) => readCursor(tx, { source: source.name, stream: stream.name, purpose: "poll" }));
+    const span = backfillMs ? pollSpan({ ...source, sinceMs: backfillMs }, stream, null, hub.clock()) : pollSpan(source, stream, watermark, hub.clock());
+    try {
+      for await (const { records } of pagesOf(runtime, source, { stream: stream.name, purpose: backfillMs ? "backfill" : "poll", ...span })) {
+        const { arrivals, rejects } = sortRecords(hub, source, stream.name, records);
+        preview.quarantined += rejects.length;
+        for (const { ref: { key }, sighting } of arrivals) {
+          if (!sighting || found.has(key)) continue;
+          const known = (await hub.db.read((tx) => findRef(tx, source.name, key))) !== undefined;
+          found.set(key, { stream: stream.name, key, known, title: sighting.report.title, severity: sighting.report.severity });
+        }
+      }
+    } catch (error) {
+      return { ...preview, ok: false, error: describeFailure(hub, source, { error, stream: stream.name }), found: [...found.values()] };
+    }
+  }
+  return { ...preview, found: [...found.values()] };
+}

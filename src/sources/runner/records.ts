@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { describeIssues, explain } from "../../hub/errors.ts";
+import type { Hub } from "../../hub/hub.ts";
+import { digest } from "../../hub/ids.ts";
+import { type Arrival, prepare } from "../../hub/intake/prepare.ts";
+import type { Quarantined } from "../../hub/store/tables.ts";
+import { clip, oneLine } from "../../hub/text.ts";
+import { doorOf, type Source } from "../source.ts";
+
+export interface Sorted {
+  arrivals: Arrival[];
+  rejects: Quarantined[];
+}
+
+/** Makes a vendor's records ready to store. One that cannot be read is set aside, and its neighbours go on. */
+export function sortRecords({ redactor, clock }: Hub, source: Source, stream: string, records: unknown[]): Sorted {
+  const sorted: Sorted = { arrivals: [], rejects: [] };
+  const [door, now] = [doorOf(source, stream), clock()];
+  for (const record of records) {
+    try {
+      const observations = [source.connector.normalize(record, { options: source.options }) ?? []].flat();
+      sorted.arrivals.push(...observations.map((observation) => prepare(observation, door, redactor, now)));
+    } catch (error) {
+      const text = redactor.text(asText(record));
+      const reason = clip(oneLine(redactor.text(causeOf(error))), 500);
+      sorted.rejects.push({ source: source.name, stream, digest: digest(text), at: now, reason, record: clip(text, 10_000) });
+    }
+  }
+  return sorted;
+}
+
+function asText(record: unknown): string {
+  try {
+    return JSON.stringify(record) ?? String(record);
+  } catch (error) {
+    return `(not JSON: ${explain(error)})`;
+  }
+}
+
+export function causeOf(error: unknown): string {
+  if (!(error instanceof z.core.$ZodError)) return explain(error);
+  return describeIssues(error.issues.map(({ path, message }) => ({ path: path.join("."), message })));
+}

@@ -1,0 +1,40 @@
+import { checkedTraffic, noteTraffic } from "../../hub/intake/activity.ts";
+import { prepare } from "../../hub/intake/prepare.ts";
+import { record } from "../../hub/intake/record.ts";
+import { markLookedUp, oldestUnprovenFix, refsToLookUp } from "../../hub/store/refs.ts";
+import { startOfHour } from "../../hub/store/tallies.ts";
+import { DAY } from "../../hub/time.ts";
+import { callConnector, doorOf, knownRef, type Runtime, type Source } from "../source.ts";
+import type { Lease } from "./lease.ts";
+
+const REFS_A_LOOKUP = 100;
+const LONGEST_TRAFFIC_WINDOW = 7 * DAY;
+
+/** Asks how refs stand upstream, since being resolved, archived or merged brings no new record. */
+export async function lookUpRefs(runtime: Runtime, source: Source, lease: Lease, unaskedForMs: number): Promise<void> {
+  const { hub } = runtime;
+  const askedAt = hub.clock();
+  const refs = await hub.db.read((tx) => refsToLookUp(tx, source.name, askedAt - unaskedForMs, REFS_A_LOOKUP));
+  if (refs.length === 0) return;
+  const facts = await callConnector(runtime, source, async (context) => source.connector.lookup?.(context, refs.map(knownRef)));
+  const door = doorOf(source, refs[0]?.stream ?? "main");
+  const arrivals = (facts ?? []).map((ref) => prepare({ ref }, door, hub.redactor, hub.clock()));
+  await lease.commit({ last_success_at: hub.clock() }, async (tx) => {
+    await record(tx, arrivals, hub.policy, hub.clock());
+    await markLookedUp(tx, refs.map(({ id }) => id), askedAt);
+  });
+}
+
+/** Counts the app's use in whole hours, each once, while a fix awaits proof. */
+export async function countTraffic(runtime: Runtime, source: Source, lease: Lease): Promise<void> {
+  const { hub } = runtime;
+  const fixedAt = await hub.db.read((tx) => oldestUnprovenFix(tx, source.name));
+  if (fixedAt === undefined) return;
+  const from = Math.max(lease.cursor.watermark ?? 0, startOfHour(fixedAt));
+  const to = Math.min(startOfHour(hub.clock()), from + LONGEST_TRAFFIC_WINDOW);
+  if (from >= to) return;
+  const traffic = await callConnector(runtime, source, async (context) => source.connector.traffic?.(context, { from, to }));
+  await lease.commit({ watermark: to, last_success_at: hub.clock() }, (tx) =>
+    noteTraffic(tx, source.project, source.name, checkedTraffic(traffic ?? [], hub.redactor, hub.clock()), hub.policy),
+  );
+}

@@ -1,0 +1,82 @@
+import { createTask, type ScheduledTask } from "node-cron";
+import { verifyProvenFixes } from "../hub/queue/fixes.ts";
+import { MINUTE, SECOND } from "../hub/time.ts";
+import { type Destination, deliver } from "./outbox/deliver.ts";
+import { type PollOptions, type PollResult, pollSource } from "./runner/poll.ts";
+import type { Runtime, Source } from "./source.ts";
+
+/** However many webhooks arrive, they start no more than one poll in this time. */
+const NUDGE_SPACING = 10 * SECOND;
+
+/** Runs all that the hub does unasked. Each job runs beside the others, so a slow one delays only itself. */
+export class Scheduler {
+  readonly #runtime: Runtime;
+  readonly #running = new Map<string | symbol, Promise<unknown>>();
+  readonly #nudges = new Map<string, { timer: NodeJS.Timeout; again: boolean }>();
+  readonly #tasks: ScheduledTask[] = [];
+  readonly #timers: NodeJS.Timeout[] = [];
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  start(sources: Source[], destinations: Destination[]): void {
+    for (const source of sources.filter(({ connector }) => connector.read)) {
+      const task = createTask(source.schedule, () => this.#pollUnasked(source), { suppressMissedWarning: true });
+      task.start();
+      this.#tasks.push(task);
+      // A restart is how people say that they have mended a source, so this poll ignores a pause.
+      this.#inBackground(`poll ${source.name}`, () => pollSource(this.#runtime, source));
+    }
+    for (const destination of destinations) this.#every(SECOND, destination.name, () => deliver(this.#runtime, destination));
+    this.#every(MINUTE, "verify", () => verifyProvenFixes(this.#runtime.hub));
+  }
+
+  poll(source: Source, options?: PollOptions): Promise<PollResult> {
+    return this.#track(Symbol(), pollSource(this.#runtime, source, options));
+  }
+
+  /** Polls now, and once more shortly if it is nudged again meanwhile. */
+  nudge(source: Source): void {
+    const pending = this.#nudges.get(source.name);
+    if (pending) {
+      pending.again = true;
+      return;
+    }
+    const nudge = {
+      again: this.#running.has(`poll ${source.name}`),
+      timer: setTimeout(() => {
+        this.#nudges.delete(source.name);
+        if (nudge.again) this.nudge(source);
+      }, NUDGE_SPACING),
+    };
+    this.#nudges.set(source.name, nudge);
+    this.#pollUnasked(source);
+  }
+
+  /** Call it after the runtime's signal has aborted. */
+  async stop(): Promise<void> {
+    for (const task of this.#tasks) task.destroy();
+    for (const timer of [...this.#timers, ...[...this.#nudges.values()].map(({ timer }) => timer)]) clearTimeout(timer);
+    await Promise.allSettled(this.#running.values());
+  }
+
+  #pollUnasked(source: Source): void {
+    this.#inBackground(`poll ${source.name}`, () => pollSource(this.#runtime, source, { scheduled: true }));
+  }
+
+  #every(ms: number, name: string, job: () => Promise<unknown>): void {
+    this.#timers.push(setInterval(() => this.#inBackground(name, job), ms));
+  }
+
+  /** Does nothing if the job is still running from last time. */
+  #inBackground(name: string, job: () => Promise<unknown>): void {
+    if (this.#running.has(name) || this.#runtime.signal.aborted) return;
+    this.#track(name, job()).catch((err: unknown) => this.#runtime.log.error({ err, job: name }, "A background job failed"));
+  }
+
+  #track<T>(name: string | symbol, job: Promise<T>): Promise<T> {
+    this.#running.set(name, job);
+    return job.finally(() => this.#running.delete(name));
+  }
+}

@@ -1,0 +1,90 @@
+import { setTimeout } from "node:timers/promises";
+import type { Hub } from "../hub/hub.ts";
+import { type Door, storedKey } from "../hub/intake/prepare.ts";
+import type { Log } from "../hub/log.ts";
+import { hasFix } from "../hub/rules/lifecycle.ts";
+import { countOf } from "../hub/rules/reach.ts";
+import { type RefOnItem, refsWithKeys } from "../hub/store/refs.ts";
+import { formatDuration, MINUTE } from "../hub/time.ts";
+import type { Connector, Context, KnownRef, Stream } from "./connector.ts";
+import { SourceError } from "./errors.ts";
+import { createVendorClient } from "./vendor-client.ts";
+
+export const LONGEST_CALL = 5 * MINUTE;
+
+/** A connector with one entry of the config file. */
+export interface Source {
+  name: string;
+  project: string;
+  connector: Connector;
+  /** As the connector's schema has parsed them. */
+  options: unknown;
+  /** A cron expression. */
+  schedule: string;
+  /** How far back the first poll reads. */
+  sinceMs: number;
+  writeBack: boolean;
+}
+
+/** What sources run in. */
+export interface Runtime {
+  hub: Hub;
+  log: Log;
+  /** Aborted when the process begins to stop. */
+  signal: AbortSignal;
+  /** Waits between retries. Tests replace it. */
+  sleep?(ms: number, signal: AbortSignal): Promise<void>;
+}
+
+export function streamsOf({ connector, options }: Source): Stream[] {
+  return connector.read ? (connector.streams?.(options) ?? [{ name: "main" }]) : [];
+}
+
+export function doorOf({ name, project, connector }: Source, stream: string): Door {
+  return { origin: `source ${name}`, instance: () => name, fixed: { project, source: connector.name }, stream };
+}
+
+export function knownRef(ref: RefOnItem): KnownRef {
+  const { key, last_seen_at, state, memo, erased, status, closed_at } = ref;
+  const fixedAt = status && hasFix(status) ? (closed_at ?? undefined) : undefined;
+  return { key, total: countOf(ref), lastSeenAt: last_seen_at, state, memo: memo ?? undefined, erased: erased === 1, fixedAt };
+}
+
+/** Runs one call into a connector. It ends when the process stops or the time is up, even if the connector never does. */
+export async function callConnector<T>(runtime: Runtime, source: Source, call: (context: Context<unknown>) => Promise<T>): Promise<T> {
+  runtime.signal.throwIfAborted();
+  const done = new AbortController();
+  const overdue = async (): Promise<never> => {
+    await setTimeout(LONGEST_CALL, undefined, { signal: done.signal });
+    throw new SourceError(`The ${source.connector.name} connector gave no answer within ${formatDuration(LONGEST_CALL)}.`);
+  };
+  runtime.signal.addEventListener("abort", () => done.abort(), { signal: done.signal });
+  try {
+    return await Promise.race([call(contextOf(runtime, source, done.signal)), overdue()]);
+  } finally {
+    done.abort();
+  }
+}
+
+function contextOf({ hub, sleep }: Runtime, { name, connector, options }: Source, signal: AbortSignal): Context<unknown> {
+  return {
+    options,
+    signal,
+    now: hub.clock,
+    http: createVendorClient({
+      signal,
+      now: hub.clock,
+      sleep: sleep ?? ((ms) => setTimeout(ms, undefined, { signal })),
+      retryDelay: connector.retryDelay,
+    }),
+    async known(keys) {
+      const refs = new Map((await hub.db.read((tx) => refsWithKeys(tx, name, keys.map(storedKey)))).map((ref) => [ref.key, ref]));
+      return new Map(
+        keys.flatMap((key) => {
+          const ref = refs.get(storedKey(key));
+          return ref ? [[key, knownRef(ref)]] : [];
+        }),
+      );
+    },
+  };
+}
