@@ -9,8 +9,16 @@ import type { Config } from "./config/load.ts";
 
 /** Makes the database's sources and subscriptions those of this config, and returns where the outbox sends. */
 export async function connectBridge(hub: Hub, config: Config, sources: Source[]): Promise<Destination[]> {
-  const destinations = [...sources.filter(({ writeBack }) => writeBack).map(writeBackTo), ...config.webhooks.map(webhookTo)];
+  const destinations = [
+    ...sources.filter(({ writeBack }) => writeBack).map(writeBackTo),
+    ...config.webhooks.map(webhookTo),
+  ];
   await registerSources(hub, sources);
-  await hub.db.write((tx) => replaceSubscriptions(tx, destinations.flatMap(({ subscriptions }) => subscriptions)));
+  await hub.db.write((tx) =>
+    replaceSubscriptions(
+      tx,
+      destinations.flatMap(({ subscriptions }) => subscriptions),
+    ),
+  );
   return destinations;
 }

@@ -33,13 +33,19 @@ export async function openConfigured(database: string, config: Config, clock?: C
   const mirrored = Object.keys(sources).filter((name) => sources[name]?.writeBack);
   const wanted = [...mirrored.map(writeBackSubscription), ...webhooks.flatMap(webhookSubscriptions)];
   const held = wanted.length > 0 ? await hub.db.read(allSubscriptions) : [];
-  const missing = wanted.filter((one) => !held.some(({ topic, destination }) => topic === one.topic && destination === one.destination));
+  const missing = wanted.filter(
+    (one) => !held.some(({ topic, destination }) => topic === one.topic && destination === one.destination),
+  );
   if (missing.length > 0) await hub.db.write((tx) => subscribe(tx, missing));
   return hub;
 }
 
 /** Runs a command on the queue, and closes it afterwards. */
-export async function withHub<T>(flags: Flags, work: (hub: Hub) => Promise<T>, config: Config = configOf(flags, false)): Promise<T> {
+export async function withHub<T>(
+  flags: Flags,
+  work: (hub: Hub) => Promise<T>,
+  config: Config = configOf(flags, false),
+): Promise<T> {
   const hub = await openConfigured(databaseOf(flags), config);
   try {
     return await work(hub);

@@ -21,5 +21,12 @@ export function table(rows: unknown[][]): string {
   const cells = rows.map((row) => row.map((cell) => oneLine(String(cell ?? ""))));
   const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
   const widths = (cells[0] ?? []).map((_, column) => width(column));
-  return cells.map((row) => row.map((cell, column) => cell.padEnd(column < row.length - 1 ? (widths[column] ?? 0) : 0)).join("  ").trimEnd()).join("\n");
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(column < row.length - 1 ? (widths[column] ?? 0) : 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
 }

@@ -3,7 +3,9 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** The built package. Every bundled module sits directly in it; the tests run this one from `src/cli/`. */
-export const DIST: string = fileURLToPath(new URL(import.meta.url.endsWith(".ts") ? "../../dist" : ".", import.meta.url));
+export const DIST: string = fileURLToPath(
+  new URL(import.meta.url.endsWith(".ts") ? "../../dist" : ".", import.meta.url),
+);
 
 /** No shell expands `~` in an agent's MCP settings or in `--db=~/x`. */
 export function expandHome(path: string): string {

@@ -45,14 +45,22 @@ export interface RunningHub {
 }
 
 /** Wires the queue, its sources and its routes together, and listens. */
-export async function startHub(hub: Hub, { config, sources, host, port, token, log, sleep }: HubOptions): Promise<RunningHub> {
+export async function startHub(
+  hub: Hub,
+  { config, sources, host, port, token, log, sleep }: HubOptions,
+): Promise<RunningHub> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const runtime = { hub, log, sleep, signal: stopping.signal };
   const scheduler = new Scheduler(runtime);
   const app = await createHttpServer(
     { hub, log, receipts: await Receipts.open(hub), tools: QUEUE_TOOLS, assets: DIST, stopping: stopping.signal },
-    { access: { ...ACCESS, ...sdkAccess(SDK_ENDPOINTS) }, token, allowedOrigins: config.allowedOrigins, allowedHosts: [...config.allowedHosts, host] },
+    {
+      access: { ...ACCESS, ...sdkAccess(SDK_ENDPOINTS) },
+      token,
+      allowedOrigins: config.allowedOrigins,
+      allowedHosts: [...config.allowedHosts, host],
+    },
     [...QUEUE_ROUTES, ingestRoutes, sdkRoutes(SDK_ENDPOINTS), sourceRoutes(sources, scheduler)],
   );
   await app.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {

@@ -51,7 +51,8 @@ export function healthOf({ db, clock }: Hub, source: Source): Promise<SourceHeal
       const times = { last_success_at: iso(last_success_at), lag_ms: watermark === null ? null : now - watermark };
       streams.push(withoutNulls({ name: stream, ...times, records, quarantined }));
     }
-    const nextRun = state?.paused || streams.length === 0 ? undefined : Math.max(...nextRuns(schedule, 1), state?.retry_at ?? 0);
+    const nextRun =
+      state?.paused || streams.length === 0 ? undefined : Math.max(...nextRuns(schedule, 1), state?.retry_at ?? 0);
     return withoutNulls({
       ...{ name, connector: connector.name, project, schedule, state: stateOf(state, now) },
       error: state?.error ?? null,
@@ -59,7 +60,9 @@ export function healthOf({ db, clock }: Hub, source: Source): Promise<SourceHeal
       next_run_at: iso(nextRun),
       streams,
       quarantine: quarantine.map(({ stream, at, reason, record }) => ({ stream, at: toIso(at), reason, record })),
-      write_back: source.writeBack ? withoutNulls({ waiting: outbox.length, error: outbox.find(({ error }) => error)?.error ?? null }) : null,
+      write_back: source.writeBack
+        ? withoutNulls({ waiting: outbox.length, error: outbox.find(({ error }) => error)?.error ?? null })
+        : null,
     });
   });
 }

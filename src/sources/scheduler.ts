@@ -28,7 +28,8 @@ export class Scheduler {
       // A restart is how people say that they have mended a source, so this poll ignores a pause.
       this.#inBackground(`poll ${source.name}`, () => pollSource(this.#runtime, source));
     }
-    for (const destination of destinations) this.#every(SECOND, destination.name, () => deliver(this.#runtime, destination));
+    for (const destination of destinations)
+      this.#every(SECOND, destination.name, () => deliver(this.#runtime, destination));
     this.#every(MINUTE, "verify", () => verifyProvenFixes(this.#runtime.hub));
   }
 
@@ -72,7 +73,9 @@ export class Scheduler {
   /** Does nothing if the job is still running from last time. */
   #inBackground(name: string, job: () => Promise<unknown>): void {
     if (this.#running.has(name) || this.#runtime.signal.aborted) return;
-    this.#track(name, job()).catch((err: unknown) => this.#runtime.log.error({ err, job: name }, "A background job failed"));
+    this.#track(name, job()).catch((err: unknown) =>
+      this.#runtime.log.error({ err, job: name }, "A background job failed"),
+    );
   }
 
   #track<T>(name: string | symbol, job: Promise<T>): Promise<T> {

@@ -47,16 +47,30 @@ export function doorOf({ name, project, connector }: Source, stream: string): Do
 export function knownRef(ref: RefOnItem): KnownRef {
   const { key, last_seen_at, state, memo, erased, status, closed_at } = ref;
   const fixedAt = status && hasFix(status) ? (closed_at ?? undefined) : undefined;
-  return { key, total: countOf(ref), lastSeenAt: last_seen_at, state, memo: memo ?? undefined, erased: erased === 1, fixedAt };
+  return {
+    key,
+    total: countOf(ref),
+    lastSeenAt: last_seen_at,
+    state,
+    memo: memo ?? undefined,
+    erased: erased === 1,
+    fixedAt,
+  };
 }
 
 /** Runs one call into a connector. It ends when the process stops or the time is up, even if the connector never does. */
-export async function callConnector<T>(runtime: Runtime, source: Source, call: (context: Context<unknown>) => Promise<T>): Promise<T> {
+export async function callConnector<T>(
+  runtime: Runtime,
+  source: Source,
+  call: (context: Context<unknown>) => Promise<T>,
+): Promise<T> {
   runtime.signal.throwIfAborted();
   const done = new AbortController();
   const overdue = async (): Promise<never> => {
     await setTimeout(LONGEST_CALL, undefined, { signal: done.signal });
-    throw new SourceError(`The ${source.connector.name} connector gave no answer within ${formatDuration(LONGEST_CALL)}.`);
+    throw new SourceError(
+      `The ${source.connector.name} connector gave no answer within ${formatDuration(LONGEST_CALL)}.`,
+    );
   };
   runtime.signal.addEventListener("abort", () => done.abort(), { signal: done.signal });
   try {
@@ -66,7 +80,11 @@ export async function callConnector<T>(runtime: Runtime, source: Source, call: (
   }
 }
 
-function contextOf({ hub, sleep }: Runtime, { name, connector, options }: Source, signal: AbortSignal): Context<unknown> {
+function contextOf(
+  { hub, sleep }: Runtime,
+  { name, connector, options }: Source,
+  signal: AbortSignal,
+): Context<unknown> {
   return {
     options,
     signal,
@@ -78,7 +96,9 @@ function contextOf({ hub, sleep }: Runtime, { name, connector, options }: Source
       retryDelay: connector.retryDelay,
     }),
     async known(keys) {
-      const refs = new Map((await hub.db.read((tx) => refsWithKeys(tx, name, keys.map(storedKey)))).map((ref) => [ref.key, ref]));
+      const refs = new Map(
+        (await hub.db.read((tx) => refsWithKeys(tx, name, keys.map(storedKey)))).map((ref) => [ref.key, ref]),
+      );
       return new Map(
         keys.flatMap((key) => {
           const ref = refs.get(storedKey(key));

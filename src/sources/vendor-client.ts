@@ -21,7 +21,13 @@ export interface VendorClientOptions {
 
 let dispatcher: EnvHttpProxyAgent | undefined;
 
-export function createVendorClient({ signal, now, sleep, attempts = 4, retryDelay }: VendorClientOptions): VendorClient {
+export function createVendorClient({
+  signal,
+  now,
+  sleep,
+  attempts = 4,
+  retryDelay,
+}: VendorClientOptions): VendorClient {
   const limit = pLimit(IN_FLIGHT);
 
   async function call(url: URL, options: VendorRequest): Promise<VendorResponse> {

@@ -28,14 +28,18 @@ export function newHome({ config, env: variables, launcher = [process.execPath, 
 
   function write(name, content) {
     mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, name), typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content));
+    writeFileSync(
+      join(folder, name),
+      typeof content === "string" || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+    );
   }
   if (config) write("config.json", config);
 
   function start(...args) {
     const child = spawn(command, [...leading, ...args], { env, cwd: home });
     const output = { stdout: "", stderr: "" };
-    for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+    for (const name of ["stdout", "stderr"])
+      child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
     const exited = once(child, "close").then(([code, signal]) => ({ code, signal, ...output }));
     onTestFinished(async () => {
       child.kill("SIGKILL");
@@ -69,7 +73,9 @@ export function newHome({ config, env: variables, launcher = [process.execPath, 
   }
 
   async function agent(...args) {
-    const connected = await connectAgent(new StdioClientTransport({ command, args: [...leading, ...args], env, cwd: home }));
+    const connected = await connectAgent(
+      new StdioClientTransport({ command, args: [...leading, ...args], env, cwd: home }),
+    );
     onTestFinished(() => connected.close());
     return connected;
   }

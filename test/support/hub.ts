@@ -51,7 +51,12 @@ export function httpClient(url, token) {
     const response = await send(url + path, { method, body, headers: typed });
     const bytes = Buffer.from(await response.body.arrayBuffer());
     const isJson = response.headers["content-type"]?.includes("json") && bytes.length > 0;
-    return { status: response.statusCode, headers: response.headers, bytes, body: isJson ? JSON.parse(bytes) : bytes.toString() };
+    return {
+      status: response.statusCode,
+      headers: response.headers,
+      bytes,
+      body: isJson ? JSON.parse(bytes) : bytes.toString(),
+    };
   }
 
   async function succeed(method, path, options) {
@@ -78,7 +83,9 @@ export async function startTestHub({ config: settings = {}, clock, token, port =
   const config = configOf({ config: join(folder, "config.json") }, true);
   const sources = [...(await loadSources(config)), ...(given.sources ?? [])];
   const logs = [];
-  const log = Object.fromEntries(["info", "warn", "error"].map((level) => [level, (fields, message) => logs.push({ level, message, ...fields })]));
+  const log = Object.fromEntries(
+    ["info", "warn", "error"].map((level) => [level, (fields, message) => logs.push({ level, message, ...fields })]),
+  );
 
   const core = await openConfigured(database, config, clock);
   const running = await startHub(core, { config, sources, host: "127.0.0.1", port, token, log, sleep: async () => {} });
@@ -96,7 +103,12 @@ export async function startTestHub({ config: settings = {}, clock, token, port =
     ...httpClient(running.url, token),
     ...{ folder, database, core, logs, schedule: running.schedule },
     close: () => (closing ??= close()),
-    poll: (name = sources[0].name, options) => pollSource(running.runtime, sources.find((source) => source.name === name), options),
+    poll: (name = sources[0].name, options) =>
+      pollSource(
+        running.runtime,
+        sources.find((source) => source.name === name),
+        options,
+      ),
     deliver: () => Promise.all(running.destinations.map((destination) => deliver(running.runtime, destination))),
     async call(tool, args) {
       agent ??= connectHttp(running.url, token);

@@ -10,7 +10,9 @@ export function keys(flags: Flags, slug: string): Promise<void> {
   const { project } = parse(z.object({ project: Project }), { project: slug }, "Invalid project");
   return withHub(flags, async ({ db }) => {
     const key = await db.write((tx) => keyOfProject(tx, project));
-    const settings = SDK_ENDPOINTS.flatMap((endpoint) => Object.entries(endpoint.settings(key, hubUrl(flags.host, flags.port))));
+    const settings = SDK_ENDPOINTS.flatMap((endpoint) =>
+      Object.entries(endpoint.settings(key, hubUrl(flags.host, flags.port))),
+    );
     print(flags, { project, ...Object.fromEntries(settings) }, () => table(settings));
   });
 }

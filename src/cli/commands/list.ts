@@ -11,8 +11,18 @@ export function list(flags: Flags & { assignee?: string }, project: string | und
     const hint = page.total === 0 ? await projectHint(hub, query.project) : undefined;
     print(flags, page, () => {
       if (page.count === 0) return hint ?? "No items match.";
-      const rows = page.items.map((item) => [item.id, item.severity, item.status, item.project, item.source, item.occurrences, item.title]);
-      const more = page.has_more ? `\n${page.count} of ${page.total}. For more, pass --offset ${page.next_offset}.` : "";
+      const rows = page.items.map((item) => [
+        item.id,
+        item.severity,
+        item.status,
+        item.project,
+        item.source,
+        item.occurrences,
+        item.title,
+      ]);
+      const more = page.has_more
+        ? `\n${page.count} of ${page.total}. For more, pass --offset ${page.next_offset}.`
+        : "";
       return table([["ID", "SEV", "STATUS", "PROJECT", "SOURCE", "SEEN", "TITLE"], ...rows]) + more;
     });
   });

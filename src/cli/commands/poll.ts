@@ -22,34 +22,52 @@ export async function poll(flags: PollFlags, name: string | undefined): Promise<
   const sources = await loadSources(config);
   const chosen = sources.filter((source) => name === undefined || source.name === name);
   if (sources.length === 0) throw new SetupError(`${config.path} names no source. Run \`loopback-hub sources add\`.`);
-  if (chosen.length === 0) throw new SetupError(`There is no source "${name}". Sources: ${sources.map((one) => one.name).join(", ")}.`);
+  if (chosen.length === 0)
+    throw new SetupError(`There is no source "${name}". Sources: ${sources.map((one) => one.name).join(", ")}.`);
 
-  const results = await withHub(flags, async (hub) => {
-    // The result says what failed, so warnings would only repeat it.
-    const log = createLog(hub.redactor, "error");
-    process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
-    const runtime = { hub, log, signal: stopSignal().signal };
-    if (flags.dryRun) return Promise.all(chosen.map((source) => previewSource(runtime, source, flags.since)));
+  const results = await withHub(
+    flags,
+    async (hub) => {
+      // The result says what failed, so warnings would only repeat it.
+      const log = createLog(hub.redactor, "error");
+      process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
+      const runtime = { hub, log, signal: stopSignal().signal };
+      if (flags.dryRun) return Promise.all(chosen.map((source) => previewSource(runtime, source, flags.since)));
 
-    const destinations = await connectBridge(hub, config, sources);
-    const polled = await Promise.all(chosen.map((source) => pollAndWriteBack(runtime, source, destinations, flags.since)));
-    for (const destination of destinations.filter(({ name }) => !sources.some((one) => writeBackDestination(one.name) === name))) {
-      const error = await deliver(runtime, destination, true);
-      if (error) tell(`A message is still waiting to be sent: ${error}`);
-    }
-    return polled;
-  }, config);
+      const destinations = await connectBridge(hub, config, sources);
+      const polled = await Promise.all(
+        chosen.map((source) => pollAndWriteBack(runtime, source, destinations, flags.since)),
+      );
+      for (const destination of destinations.filter(
+        ({ name }) => !sources.some((one) => writeBackDestination(one.name) === name),
+      )) {
+        const error = await deliver(runtime, destination, true);
+        if (error) tell(`A message is still waiting to be sent: ${error}`);
+      }
+      return polled;
+    },
+    config,
+  );
 
   const ok = results.every((result) => result.ok);
   const succeeded = results.filter((result) => result.ok);
   if (flags.json || succeeded.length > 0) {
-    print(flags, { ok, sources: results }, () => succeeded.map((result) => ("found" in result ? previewText(result) : `${result.source}: ${counts(result)}`)).join("\n"));
+    print(flags, { ok, sources: results }, () =>
+      succeeded
+        .map((result) => ("found" in result ? previewText(result) : `${result.source}: ${counts(result)}`))
+        .join("\n"),
+    );
   }
   for (const { source, error } of results.filter((result) => !result.ok)) tell(`${source} failed: ${error}`);
   if (!ok) process.exitCode = 1;
 }
 
-async function pollAndWriteBack(runtime: Runtime, source: Source, destinations: Destination[], backfillMs?: number): Promise<PollResult> {
+async function pollAndWriteBack(
+  runtime: Runtime,
+  source: Source,
+  destinations: Destination[],
+  backfillMs?: number,
+): Promise<PollResult> {
   const mirror = destinations.find(({ name }) => name === writeBackDestination(source.name));
   const onProgress = backfillMs ? (sofar: Tally) => tell(`${source.name}: ${counts(sofar)} so far`) : undefined;
   const result = await pollSource(runtime, source, { backfillMs, onProgress });
@@ -63,5 +81,10 @@ function counts({ records, created, quarantined }: Tally): string {
 
 function previewText({ source, found, quarantined }: Preview): string {
   const heading = `${source}: ${found.length} found, ${quarantined} unreadable. Nothing was stored.`;
-  return [heading, table(found.map(({ known, stream, severity, title }) => [known ? "known" : "new", stream, severity, title]))].join("\n").trimEnd();
+  return [
+    heading,
+    table(found.map(({ known, stream, severity, title }) => [known ? "known" : "new", stream, severity, title])),
+  ]
+    .join("\n")
+    .trimEnd();
 }

@@ -13,7 +13,15 @@ export interface PruneFlags extends Flags {
 export function prune(flags: PruneFlags): Promise<void> {
   const { olderThan, project, dryRun = false } = flags;
   return withHub(flags, async (hub) => {
-    const pruned = await pruneItems(hub, { before: hub.clock() - olderThan, project: project && foldSlug(project), dryRun });
-    print(flags, { pruned, dry_run: dryRun }, () => `${dryRun ? "Would remove" : "Removed"} ${plural(pruned, "closed item")}.`);
+    const pruned = await pruneItems(hub, {
+      before: hub.clock() - olderThan,
+      project: project && foldSlug(project),
+      dryRun,
+    });
+    print(
+      flags,
+      { pruned, dry_run: dryRun },
+      () => `${dryRun ? "Would remove" : "Removed"} ${plural(pruned, "closed item")}.`,
+    );
   });
 }

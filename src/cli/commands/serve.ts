@@ -17,25 +17,34 @@ export async function serve(flags: Flags): Promise<void> {
   const token = isLoopback(host) ? undefined : chosenToken || randomBytes(24).toString("hex");
   const { signal } = stopSignal();
 
-  await withHub(flags, async (hub) => {
-    const log = createLog(hub.redactor);
-    // A connector's stray promise must not take the queue down.
-    process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
-    const running = await startHub(hub, { config, sources, host, port, token, log });
-    running.schedule();
+  await withHub(
+    flags,
+    async (hub) => {
+      const log = createLog(hub.redactor);
+      // A connector's stray promise must not take the queue down.
+      process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
+      const running = await startHub(hub, { config, sources, host, port, token, log });
+      running.schedule();
 
-    const signIn = token ? `?token=${chosenToken ? "<LOOPBACK_TOKEN>" : token}` : "";
-    tell(`Loopback Hub ${VERSION} is listening on ${running.url}`);
-    tell(table([
-      ["Queue", `${running.url}/queue${signIn}`],
-      ["Reports", `POST ${running.url}/ingest`],
-      ["MCP", `${running.url}/mcp`],
-      ["Database", databaseOf(flags)],
-      ["Polling", sources.length > 0 ? plural(sources.length, "source") : "nothing yet: run `loopback-hub sources add`"],
-    ]));
-    if (token) tell(`It is open to the network on ${host}, so all but reports and pins needs the token.`);
+      const signIn = token ? `?token=${chosenToken ? "<LOOPBACK_TOKEN>" : token}` : "";
+      tell(`Loopback Hub ${VERSION} is listening on ${running.url}`);
+      tell(
+        table([
+          ["Queue", `${running.url}/queue${signIn}`],
+          ["Reports", `POST ${running.url}/ingest`],
+          ["MCP", `${running.url}/mcp`],
+          ["Database", databaseOf(flags)],
+          [
+            "Polling",
+            sources.length > 0 ? plural(sources.length, "source") : "nothing yet: run `loopback-hub sources add`",
+          ],
+        ]),
+      );
+      if (token) tell(`It is open to the network on ${host}, so all but reports and pins needs the token.`);
 
-    if (!signal.aborted) await once(signal, "abort");
-    await running.stop();
-  }, config);
+      if (!signal.aborted) await once(signal, "abort");
+      await running.stop();
+    },
+    config,
+  );
 }

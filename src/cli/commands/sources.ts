@@ -11,10 +11,24 @@ export async function sources(flags: Flags): Promise<void> {
   const config = configOf(flags, true);
   const configured = await loadSources(config);
   const health = await withHub(flags, (hub) => Promise.all(configured.map((source) => healthOf(hub, source))), config);
-  print(flags, { sources: health }, () => health.map(describe).join("\n\n") || "No sources yet. Run `loopback-hub sources add`.");
+  print(
+    flags,
+    { sources: health },
+    () => health.map(describe).join("\n\n") || "No sources yet. Run `loopback-hub sources add`.",
+  );
 }
 
-function describe({ name, connector, project, state, error, next_run_at, streams, quarantine, write_back }: SourceHealth): string {
+function describe({
+  name,
+  connector,
+  project,
+  state,
+  error,
+  next_run_at,
+  streams,
+  quarantine,
+  write_back,
+}: SourceHealth): string {
   const ago = (at: string | undefined): string => (at ? `${formatDuration(Date.now() - Date.parse(at))} ago` : "never");
   const rows = streams.map((stream) => {
     const lag = stream.lag_ms === undefined ? "-" : formatDuration(stream.lag_ms);
@@ -22,11 +36,16 @@ function describe({ name, connector, project, state, error, next_run_at, streams
   });
   const details = [
     error && `Error: ${error}`,
-    state === "paused" && `Polling has stopped. Once that is mended, run \`loopback-hub poll ${name}\` or restart the hub.`,
-    ...(rows.length > 0 ? table([["STREAM", "LAST SUCCESS", "LAG", "RECORDS", "QUARANTINED"], ...rows]).split("\n") : []),
+    state === "paused" &&
+      `Polling has stopped. Once that is mended, run \`loopback-hub poll ${name}\` or restart the hub.`,
+    ...(rows.length > 0
+      ? table([["STREAM", "LAST SUCCESS", "LAG", "RECORDS", "QUARANTINED"], ...rows]).split("\n")
+      : []),
     ...quarantine.slice(0, REASONS_SHOWN).map(({ reason }) => `Quarantined: ${oneLine(reason)}`),
     write_back && `Write-back: ${plural(write_back.waiting, "change")} waiting. ${write_back.error ?? ""}`.trim(),
     next_run_at && `Next run: ${next_run_at}, if \`loopback-hub serve\` is running.`,
   ];
-  return [`${name} (${connector} → ${project}): ${state}`, ...details.filter(Boolean).map((line) => `  ${line}`)].join("\n");
+  return [`${name} (${connector} → ${project}): ${state}`, ...details.filter(Boolean).map((line) => `  ${line}`)].join(
+    "\n",
+  );
 }

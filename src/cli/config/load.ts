@@ -55,7 +55,11 @@ export function loadConfig({ path, required, connects }: ConfigChoice): Config {
   const parsed = Settings.safeParse(filled);
   if (!parsed.success) throw faultsIn(path, parsed.error);
   const { sources, webhooks } = parsed.data;
-  return { ...parsed.data, path, secrets: [...secretsIn(sources), ...secretsIn(webhooks), ...webhooks.map(({ url }) => url)] };
+  return {
+    ...parsed.data,
+    path,
+    secrets: [...secretsIn(sources), ...secretsIn(webhooks), ...webhooks.map(({ url }) => url)],
+  };
 }
 
 function definedIn(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
@@ -78,8 +82,13 @@ function parseJsonc(path: string, text: string): unknown {
     return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
   };
   if (errors[0]) {
-    const fault = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
-    throw configError(path, `is not valid JSON: ${fault} at ${at(errors[0].offset)}. Comments and last commas are allowed.`);
+    const fault = printParseErrorCode(errors[0].error)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    throw configError(
+      path,
+      `is not valid JSON: ${fault} at ${at(errors[0].offset)}. Comments and last commas are allowed.`,
+    );
   }
   const repeated = tree && repeatedKey(tree);
   if (repeated) throw configError(path, `has the key "${repeated.value}" twice, at ${at(repeated.offset)}. Keep one.`);
@@ -89,7 +98,10 @@ function parseJsonc(path: string, text: string): unknown {
 /** The second of two sources with one name would silently replace the first. */
 function repeatedKey({ type, children = [] }: Node): Node | undefined {
   const keys = type === "object" ? children.flatMap((property) => property.children?.[0] ?? []) : [];
-  return keys.find((key, place) => keys.findIndex(({ value }) => value === key.value) < place) ?? children.map(repeatedKey).find(Boolean);
+  return (
+    keys.find((key, place) => keys.findIndex(({ value }) => value === key.value) < place) ??
+    children.map(repeatedKey).find(Boolean)
+  );
 }
 
 /** Fills in `${NAME}`, and drops `null`, which people write for "not set". */

@@ -16,7 +16,10 @@ function readAs<T>(read: (text: string) => T | undefined, expected: string): z.Z
 const oneOrMore = <T>(one: z.ZodType<T>): z.ZodType<T[]> => z.preprocess((value) => [value].flat(), z.array(one));
 const Switch = z.union([z.boolean(), z.stringbool()], { error: "Expected true or false" });
 
-export const Duration = readAs((text) => parseDuration(text) || undefined, 'a duration with its unit, such as "14d" or "12h"');
+export const Duration = readAs(
+  (text) => parseDuration(text) || undefined,
+  'a duration with its unit, such as "14d" or "12h"',
+);
 
 const Origin = readAs((text) => {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -59,7 +62,9 @@ const Webhook = z
   }));
 
 /** A source's name is part of a URL, and must not collide with the names that the hub gives its own doors. */
-export const SourceName = z.string().regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u, "Use letters, digits, dots, dashes and underscores");
+export const SourceName = z
+  .string()
+  .regex(/^[\p{L}\p{N}][\p{L}\p{N}._-]*$/u, "Use letters, digits, dots, dashes and underscores");
 
 export const Settings = z.strictObject({
   $schema: z.string().optional(),

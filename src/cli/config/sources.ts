@@ -17,13 +17,22 @@ export const SDK_ENDPOINTS: SdkEndpoint[] = [sentrySdk, posthogSdk];
 
 export async function loadSources(config: Config): Promise<Source[]> {
   const sources: Source[] = [];
-  for (const [name, { connector: wanted, project, schedule, since, writeBack, options }] of Object.entries(config.sources)) {
-    const refuse = (key: string, problem: string): Error => configError(config.path, `needs mending:\n  sources.${name}.${key}: ${problem}`);
-    const connector = BUILT_IN.get(foldSlug(wanted)) ?? (await importConnector(wanted, config.path).catch((error: unknown) => {
-      throw refuse("connector", `Cannot load "${wanted}": ${explain(error)}. Name ${[...BUILT_IN.keys()].join(", ")}, a file or an installed package.`);
-    }));
+  for (const [name, { connector: wanted, project, schedule, since, writeBack, options }] of Object.entries(
+    config.sources,
+  )) {
+    const refuse = (key: string, problem: string): Error =>
+      configError(config.path, `needs mending:\n  sources.${name}.${key}: ${problem}`);
+    const connector =
+      BUILT_IN.get(foldSlug(wanted)) ??
+      (await importConnector(wanted, config.path).catch((error: unknown) => {
+        throw refuse(
+          "connector",
+          `Cannot load "${wanted}": ${explain(error)}. Name ${[...BUILT_IN.keys()].join(", ")}, a file or an installed package.`,
+        );
+      }));
     if (!isSchedule(schedule)) throw refuse("schedule", 'Expected a cron expression, such as "*/5 * * * *"');
-    if (writeBack && !connector.writeBack) throw refuse("writeBack", `The ${connector.name} connector cannot write back`);
+    if (writeBack && !connector.writeBack)
+      throw refuse("writeBack", `The ${connector.name} connector cannot write back`);
     const parsed = connector.options.safeParse(options);
     if (!parsed.success) throw faultsIn(config.path, parsed.error, ["sources", name, "options"]);
     sources.push({ name, project, connector, options: parsed.data, schedule, sinceMs: since, writeBack });
@@ -51,8 +60,13 @@ async function importConnector(wanted: string, configPath: string): Promise<Conn
   }
   const isPath = /^[.~/\\]|^[a-z]:[\\/]|^[^@].*\.[cm]?[jt]s$/i.test(wanted);
   const file = resolve(dirname(configPath), expandHome(wanted));
-  const exports: Record<string, Partial<Connector> | undefined> = await import(isPath ? pathToFileURL(file).href : `connector:${wanted}`);
-  const connector = [exports.default, ...Object.values(exports)].find((value) => typeof value?.normalize === "function");
-  if (!connector?.name || !connector.options?.safeParse) throw new Error("it exports no connector made with defineConnector");
+  const exports: Record<string, Partial<Connector> | undefined> = await import(
+    isPath ? pathToFileURL(file).href : `connector:${wanted}`
+  );
+  const connector = [exports.default, ...Object.values(exports)].find(
+    (value) => typeof value?.normalize === "function",
+  );
+  if (!connector?.name || !connector.options?.safeParse)
+    throw new Error("it exports no connector made with defineConnector");
   return connector as Connector;
 }

@@ -1,11 +1,11 @@
 import { groupBy } from "../collections.ts";
 import type { Redactor } from "../redact/redactor.ts";
-import { clip } from "../text.ts";
 import { isWatched, type Policy } from "../rules/policy.ts";
 import type { Traffic } from "../schema/observation.ts";
 import { noteRelease } from "../store/releases.ts";
 import type { Tx } from "../store/tables.ts";
 import { addTraffic } from "../store/tallies.ts";
+import { clip } from "../text.ts";
 import { asTraffic, type Fresh } from "./sightings.ts";
 
 /** Any failure that an app reports also shows that the app was running, and which release. */

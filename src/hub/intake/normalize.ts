@@ -11,6 +11,7 @@ import { foldKey, OTHER_NAMES, REPORTERS, SEVERITIES, TYPES } from "./spellings.
 import { parseTimestamp } from "./timestamp.ts";
 
 const PROJECT_LIMIT = 100;
+const LONGEST_PARSED_STACK = 100_000;
 const CLOCK_SKEW = 5 * MINUTE;
 /** Blank means unset in these, and padding is never part of the value. */
 const NAMES = [
@@ -118,7 +119,7 @@ function readError(given: ReportedError | undefined, { unknown }: Leftovers): Re
 
 function withFrames<Thrown extends Cause>(thrown: Thrown): Thrown & { causes?: Cause[] } {
   if (!thrown.stack || thrown.frames?.length) return thrown;
-  const { type, message, frames, causes } = parseStack(thrown.stack);
+  const { type, message, frames, causes } = parseStack(thrown.stack.slice(0, LONGEST_PARSED_STACK));
   const named = { type: thrown.type || type, message: thrown.message || message };
   // Bare text in place of an error is its message, unless it reads as a stack.
   if (frames.length === 0 && !thrown.type && !thrown.message) named.message ??= thrown.stack;

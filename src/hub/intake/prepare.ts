@@ -62,10 +62,11 @@ export function prepare(observation: Observation, door: Door, redactor: Redactor
   }
 
   const { report: whole, warnings } = normalize(door.fixed ? fromSource(observation, door) : observation.report, now);
-  // Redaction comes before cutting, since half a secret no longer looks like one. Names that only identify are spared.
-  const { project, fingerprint, event_id, ...rest } = whole;
-  const redacted = { ...redactor.json(rest), project, ...(fingerprint && { fingerprint: redactor.text(fingerprint) }) };
-  const report = bound({ ...redacted, ...(event_id && { event_id: redactor.text(event_id) }) }, warnings);
+  // Redaction comes before cutting, since half a secret no longer looks like one. A user's pattern may match anything,
+  // so it is kept away from the fields that the hub itself reads.
+  const { project, type, severity, reporter, source, occurred_at, fingerprint } = whole;
+  const read = { project, type, severity, reporter, source, ...(occurred_at && { occurred_at }) };
+  const report = bound({ ...redactor.json(whole), ...read }, warnings);
 
   const signature = report.error && errorSignature(report.error);
   const sighting: Sighting = {

@@ -48,7 +48,11 @@ export function judge(watch: Watch, policy: Policy, now: number): Verdict {
   const muted = refs.find(({ state }) => isMuted(state));
   if (muted) return waiting(`${shipped}; it is ${muted.state} in ${muted.source}, so its silence proves nothing`);
 
-  const silence = silenceOf(watch, Math.max(shipment.at, fix.item.closed_at, ...refs.map((ref) => ref.unmuted_at)), now);
+  const silence = silenceOf(
+    watch,
+    Math.max(shipment.at, fix.item.closed_at, ...refs.map((ref) => ref.unmuted_at)),
+    now,
+  );
   const { perDay, needed } = expectation(watch, silence.share, policy);
   const rate = perDay >= 1 ? `${Math.round(perDay)} a day` : `once in ${formatDuration(DAY / perDay)}`;
   if (silence.hours === 0)

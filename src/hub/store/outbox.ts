@@ -11,7 +11,11 @@ export interface Subscription {
  */
 export async function subscribe(tx: Tx, subscriptions: Subscription[]): Promise<void> {
   if (subscriptions.length === 0) return;
-  await tx.insertInto("subscriptions").values(subscriptions).onConflict((conflict) => conflict.doNothing()).execute();
+  await tx
+    .insertInto("subscriptions")
+    .values(subscriptions)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
 }
 
 export function allSubscriptions(tx: Tx): Promise<Subscription[]> {
@@ -22,7 +26,10 @@ export function allSubscriptions(tx: Tx): Promise<Subscription[]> {
 export async function replaceSubscriptions(tx: Tx, subscriptions: Subscription[]): Promise<void> {
   await tx.deleteFrom("subscriptions").execute();
   await subscribe(tx, subscriptions);
-  await tx.deleteFrom("outbox").where("destination", "not in", tx.selectFrom("subscriptions").select("destination")).execute();
+  await tx
+    .deleteFrom("outbox")
+    .where("destination", "not in", tx.selectFrom("subscriptions").select("destination"))
+    .execute();
 }
 
 export async function announce(tx: Tx, topic: string, subject: string, payload: object, now: number): Promise<void> {

@@ -1,8 +1,8 @@
-import { chunks, differences } from "../collections.ts";
-import { ROWS_PER_STATEMENT } from "./database.ts";
-import type { Status } from "../schema/vocabulary.ts";
-import type { Item, Ref, Tables, Tx } from "./tables.ts";
 import type { Nullable, SelectQueryBuilder } from "kysely";
+import { chunks, differences } from "../collections.ts";
+import type { Status } from "../schema/vocabulary.ts";
+import { ROWS_PER_STATEMENT } from "./database.ts";
+import type { Item, Ref, Tables, Tx } from "./tables.ts";
 
 type NewRef = Pick<Ref, "instance" | "key" | "source" | "first_seen_at" | "last_seen_at"> & Partial<Omit<Ref, "id">>;
 

@@ -20,7 +20,8 @@ export function webhookTo(webhook: Webhook): Destination {
     subscriptions: webhookSubscriptions(webhook),
     async send({ id, created_at, payload }, { hub, signal }) {
       const notice: Notice = JSON.parse(payload);
-      const json = webhook.format === "slack" ? slackForm(notice) : { id: `msg_${created_at.toString(36)}_${id}`, ...notice };
+      const json =
+        webhook.format === "slack" ? slackForm(notice) : { id: `msg_${created_at.toString(36)}_${id}`, ...notice };
       const headers = webhook.secret ? signature(webhook.secret, JSON.stringify(json), hub.clock()) : {};
       const http = createVendorClient({ signal, now: hub.clock, attempts: 1, sleep: async () => {} });
       await http(webhook.url, { json, headers }).catch((error: unknown) => {
@@ -42,5 +43,9 @@ function signature(secret: string, body: string, now: number): Record<string, st
 function slackForm({ event, summary, item, source }: Notice): object {
   const subject = item ? `${item.title} (${item.project}, ${item.severity}, ${item.id})` : source;
   const text = oneLine(`${HEADLINES[event]}: ${subject}. ${summary}`);
-  return { text: text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"), mrkdwn: false, unfurl_links: false };
+  return {
+    text: text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;"),
+    mrkdwn: false,
+    unfurl_links: false,
+  };
 }

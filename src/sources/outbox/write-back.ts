@@ -5,7 +5,11 @@ import { callConnector, knownRef, type Source } from "../source.ts";
 import type { Destination } from "./deliver.ts";
 import { writeBackDestination, writeBackSubscription } from "./subscriptions.ts";
 
-const ACTIONS: Record<WriteBack["state"], Change["action"]> = { resolved: "resolve", archived: "archive", open: "reopen" };
+const ACTIONS: Record<WriteBack["state"], Change["action"]> = {
+  resolved: "resolve",
+  archived: "archive",
+  open: "reopen",
+};
 
 export function writeBackTo(source: Source): Destination {
   return {

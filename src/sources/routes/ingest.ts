@@ -23,10 +23,12 @@ export const ingestRoutes: Routes = (app, site) => {
 
   app.post("/ingest", { bodyLimit: LARGEST_BATCH.bytes }, async (request, reply) => {
     const bytes = await bytesOf(request);
-    if (bytes.length > LARGEST_REPORT && !bytes.toString("utf8", 0, 1024).trimStart().startsWith("[")) throw reportTooLarge();
+    if (bytes.length > LARGEST_REPORT && !bytes.toString("utf8", 0, 1024).trimStart().startsWith("["))
+      throw reportTooLarge();
     const body = parseBody(bytes, request.contentType);
     const inputs = Array.isArray(body) ? body : [body];
-    if (inputs.length > LARGEST_BATCH.reports) throw new TooLarge("A batch can hold at most 1,000 reports. Send it in parts.");
+    if (inputs.length > LARGEST_BATCH.reports)
+      throw new TooLarge("A batch can hold at most 1,000 reports. Send it in parts.");
     if (inputs.length === 0) throw new Invalid("The batch is empty.");
     if (request.isRationed) allowance.spend(request.ip, inputs.length);
 
@@ -34,7 +36,9 @@ export const ingestRoutes: Routes = (app, site) => {
       const arrival = arrive(site, request, body, "");
       const [recorded] = (await takeIn(hub, [arrival])) as [Recorded];
       const item = ownView(arrival, recorded);
-      return reply.code(201).send({ ok: true, id: item.id, item, receipt: receipts.issue(item.id), warnings: arrival.warnings });
+      return reply
+        .code(201)
+        .send({ ok: true, id: item.id, item, receipt: receipts.issue(item.id), warnings: arrival.warnings });
     }
 
     const mayHoldLargeOnes = bytes.length > LARGEST_REPORT;
@@ -51,12 +55,15 @@ export const ingestRoutes: Routes = (app, site) => {
     const recorded = (await takeIn(hub, arrivals)).values();
     const results = outcomes.map((outcome) => {
       if (outcome instanceof HubError) return errorBody(outcome);
-      const { id } = recorded.next().value?.item as Item;
+      const { id } = (recorded.next().value as Recorded).item as Item;
       return { ok: true, id, receipt: receipts.issue(id), warnings: outcome.warnings };
     });
     const rejected = outcomes.length - arrivals.length;
-    const error = rejected > 0 ? `${rejected} of ${outcomes.length} reports were refused. Their results say why.` : undefined;
-    return reply.code(rejected === 0 ? 201 : arrivals.length > 0 ? 207 : 400).send({ ok: !error, error, accepted: arrivals.length, rejected, results });
+    const error =
+      rejected > 0 ? `${rejected} of ${outcomes.length} reports were refused. Their results say why.` : undefined;
+    return reply
+      .code(rejected === 0 ? 201 : arrivals.length > 0 ? 207 : 400)
+      .send({ ok: !error, error, accepted: arrivals.length, rejected, results });
   });
 };
 

@@ -17,7 +17,9 @@ const LARGEST_DELIVERY = 20 * MB;
 const EVENTS_A_MINUTE = 1200;
 
 export function sdkAccess(endpoints: SdkEndpoint[]): AccessTable {
-  return Object.fromEntries(endpoints.flatMap(({ routes }) => routes.map(({ method, path }) => [`${method} ${path}`, "sdk"])));
+  return Object.fromEntries(
+    endpoints.flatMap(({ routes }) => routes.map(({ method, path }) => [`${method} ${path}`, "sdk"])),
+  );
 }
 
 export function sdkRoutes(endpoints: SdkEndpoint[]): Routes {
@@ -38,14 +40,24 @@ export function sdkRoutes(endpoints: SdkEndpoint[]): Routes {
   };
 }
 
-async function store({ hub, log }: Site, source: string, request: FastifyRequest, delivery: SdkDelivery): Promise<void> {
+async function store(
+  { hub, log }: Site,
+  source: string,
+  request: FastifyRequest,
+  delivery: SdkDelivery,
+): Promise<void> {
   const { secret, observations = [], traffic = [] } = delivery;
   if (secret === undefined && observations.length + traffic.length === 0) return;
   const project = secret && (await hub.db.read((tx) => projectWithKey(tx, secret)));
-  if (!project) throw new Unauthorized("This key is not one of this hub's. Run `loopback-hub keys <project>` for the right one.");
+  if (!project)
+    throw new Unauthorized("This key is not one of this hub's. Run `loopback-hub keys <project>` for the right one.");
 
   const instance = `${source}-sdk/${project}`;
-  const door: Door = { origin: originOf(request, `${source} SDK`), instance: () => instance, fixed: { project, source } };
+  const door: Door = {
+    origin: originOf(request, `${source} SDK`),
+    instance: () => instance,
+    fixed: { project, source },
+  };
   const arrivals = observations.flatMap((observation) => {
     try {
       return prepare(observation, door, hub.redactor, hub.clock());

@@ -26,7 +26,10 @@ export function sourceRoutes(sources: Source[], scheduler: Scheduler): Routes {
     app.post("/webhooks/:source", async (request: SourceRequest) => {
       const source = named(request);
       if (!source?.connector.receive) throw new NotFound("No source that takes webhooks has this name.");
-      const { records = [], poll } = source.connector.receive(await pushedRequest(request, hub.clock()), source.options);
+      const { records = [], poll } = source.connector.receive(
+        await pushedRequest(request, hub.clock()),
+        source.options,
+      );
       const { arrivals, rejects } = sortRecords(hub, source, streamsOf(source)[0]?.name ?? "main", records);
       if (arrivals.length > 0) await takeIn(hub, arrivals);
       if (rejects.length > 0) await hub.db.write((tx) => quarantine(tx, source.name, rejects));

@@ -20,8 +20,13 @@ export class Lease {
   static take(hub: Hub, name: CursorName): Promise<Lease | undefined> {
     return hub.db.write(async (tx) => {
       const cursor = await readCursor(tx, name);
-      if (cursor.lease_owner && (cursor.lease_until ?? 0) > hub.clock() && mayBeAlive(cursor.lease_owner)) return undefined;
-      const taken = { ...cursor, lease_owner: `${hostname()} ${process.pid} ${randomUUID()}`, lease_until: hub.clock() + LEASE };
+      if (cursor.lease_owner && (cursor.lease_until ?? 0) > hub.clock() && mayBeAlive(cursor.lease_owner))
+        return undefined;
+      const taken = {
+        ...cursor,
+        lease_owner: `${hostname()} ${process.pid} ${randomUUID()}`,
+        lease_until: hub.clock() + LEASE,
+      };
       await saveCursor(tx, taken);
       return new Lease(hub, taken);
     });

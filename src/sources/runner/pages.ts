@@ -7,11 +7,18 @@ import { callConnector, type Runtime, type Source } from "../source.ts";
 const MOST_IDLE_PAGES = 200;
 
 /** The pages of one window, from `token` on. The next is asked for only once the caller has dealt with the last. */
-export async function* pagesOf(runtime: Runtime, source: Source, window: Window, token?: string): AsyncGenerator<Page<unknown>> {
+export async function* pagesOf(
+  runtime: Runtime,
+  source: Source,
+  window: Window,
+  token?: string,
+): AsyncGenerator<Page<unknown>> {
   const tokens = new Set([token]);
   const contents = new Set<string>([digest("[]")]);
   for (let next = token, idle = 0; ; ) {
-    const page = await callConnector(runtime, source, async (context) => source.connector.read?.(context, window, next));
+    const page = await callConnector(runtime, source, async (context) =>
+      source.connector.read?.(context, window, next),
+    );
     if (!Array.isArray(page?.records)) throw broken(source, "read() must return { records: [...] }");
     next = page.next == null || page.next === "" ? undefined : String(page.next);
     yield { records: page.records, next };

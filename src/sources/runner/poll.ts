@@ -32,11 +32,16 @@ export async function pollSource(runtime: Runtime, source: Source, options: Poll
   const poll = new Poll(runtime, source, options);
   if (options.scheduled && (await isResting(runtime.hub, source))) return poll.result;
   await poll.run();
-  if (runtime.signal.aborted) return { ...poll.result, ok: false, error: "Stopped. The next poll resumes where this one was." };
+  if (runtime.signal.aborted)
+    return { ...poll.result, ok: false, error: "Stopped. The next poll resumes where this one was." };
   if (poll.streamsRead === 0 && !poll.failure) return poll.result;
 
   // One stream that the token may not read is no reason to stop the others.
-  const error = await recordOutcome(runtime, source, poll.failure && { ...poll.failure, mayPause: poll.streamsRead === 0 });
+  const error = await recordOutcome(
+    runtime,
+    source,
+    poll.failure && { ...poll.failure, mayPause: poll.streamsRead === 0 },
+  );
   if (error === undefined) await verifyProvenFixes(runtime.hub);
   return { ...poll.result, ok: error === undefined, error };
 }
@@ -65,7 +70,8 @@ class Poll {
         ? await this.#leased(stream.name, "backfill", (lease) => this.#backfill(stream, lease, backfillMs))
         : await this.#leased(stream.name, "poll", (lease) => this.#catchUp(stream, lease));
       if (read) this.streamsRead++;
-      if (read && stream.sweep && !backfillMs) await this.#leased(stream.name, "sweep", (lease) => this.#sweep(stream, lease, startedAt));
+      if (read && stream.sweep && !backfillMs)
+        await this.#leased(stream.name, "sweep", (lease) => this.#sweep(stream, lease, startedAt));
     }
     if (this.streamsRead === 0 || backfillMs) return;
     const unaskedFor = scheduled ? LOOKUP_EVERY : 0;

@@ -22,20 +22,42 @@ export async function previewSource(runtime: Runtime, source: Source, backfillMs
   const found = new Map<string, Preview["found"][number]>();
   const preview = { source: source.name, ok: true, quarantined: 0 };
   for (const stream of streamsOf(source)) {
-    const { watermark } = await hub.db.read((tx) => readCursor(tx, { source: source.name, stream: stream.name, purpose: "poll" }));
-    const span = backfillMs ? pollSpan({ ...source, sinceMs: backfillMs }, stream, null, hub.clock()) : pollSpan(source, stream, watermark, hub.clock());
+    const { watermark } = await hub.db.read((tx) =>
+      readCursor(tx, { source: source.name, stream: stream.name, purpose: "poll" }),
+    );
+    const span = backfillMs
+      ? pollSpan({ ...source, sinceMs: backfillMs }, stream, null, hub.clock())
+      : pollSpan(source, stream, watermark, hub.clock());
     try {
-      for await (const { records } of pagesOf(runtime, source, { stream: stream.name, purpose: backfillMs ? "backfill" : "poll", ...span })) {
+      for await (const { records } of pagesOf(runtime, source, {
+        stream: stream.name,
+        purpose: backfillMs ? "backfill" : "poll",
+        ...span,
+      })) {
         const { arrivals, rejects } = sortRecords(hub, source, stream.name, records);
         preview.quarantined += rejects.length;
-        for (const { ref: { key }, sighting } of arrivals) {
+        for (const {
+          ref: { key },
+          sighting,
+        } of arrivals) {
           if (!sighting || found.has(key)) continue;
           const known = (await hub.db.read((tx) => findRef(tx, source.name, key))) !== undefined;
-          found.set(key, { stream: stream.name, key, known, title: sighting.report.title, severity: sighting.report.severity });
+          found.set(key, {
+            stream: stream.name,
+            key,
+            known,
+            title: sighting.report.title,
+            severity: sighting.report.severity,
+          });
         }
       }
     } catch (error) {
-      return { ...preview, ok: false, error: describeFailure(hub, source, { error, stream: stream.name }), found: [...found.values()] };
+      return {
+        ...preview,
+        ok: false,
+        error: describeFailure(hub, source, { error, stream: stream.name }),
+        found: [...found.values()],
+      };
     }
   }
   return { ...preview, found: [...found.values()] };

@@ -31,7 +31,13 @@ export function unfinishedSpan({ window_from, window_to }: Cursor): Span | undef
 }
 
 /** Reads a window to its end, or the rest of it if the cursor stopped inside it. Each page commits with its cursor. */
-export async function readWindow(runtime: Runtime, source: Source, lease: Lease, span: Span, onPage: (page: Tally) => void): Promise<void> {
+export async function readWindow(
+  runtime: Runtime,
+  source: Source,
+  lease: Lease,
+  span: Span,
+  onPage: (page: Tally) => void,
+): Promise<void> {
   const { hub } = runtime;
   const { stream, purpose, window_from, window_to, watermark } = lease.cursor;
   if (span.from >= span.to) return;
@@ -44,12 +50,19 @@ export async function readWindow(runtime: Runtime, source: Source, lease: Lease,
       const position = next
         ? { window_from: span.from, window_to: span.to, page_token: next }
         : { ...NO_WINDOW, watermark: Math.max(watermark ?? 0, span.to), last_success_at: hub.clock() };
-      const recorded = await lease.commit({ ...position, records: lease.cursor.records + records.length }, async (tx) => {
-        await quarantine(tx, source.name, rejects);
-        return record(tx, arrivals, hub.policy, hub.clock());
-      });
+      const recorded = await lease.commit(
+        { ...position, records: lease.cursor.records + records.length },
+        async (tx) => {
+          await quarantine(tx, source.name, rejects);
+          return record(tx, arrivals, hub.policy, hub.clock());
+        },
+      );
       await keepFiles(hub, arrivals, recorded ?? []);
-      onPage({ records: records.length, created: recorded?.filter(({ created }) => created).length ?? 0, quarantined: rejects.length });
+      onPage({
+        records: records.length,
+        created: recorded?.filter(({ created }) => created).length ?? 0,
+        quarantined: rejects.length,
+      });
     }
   } catch (error) {
     // A page token can expire or lead nowhere. Reading the window again is harmless, and being stuck on it is not.
@@ -62,5 +75,11 @@ export async function readWindow(runtime: Runtime, source: Source, lease: Lease,
 function isPassing(error: unknown): boolean {
   if (!isSourceError(error)) return false;
   const status = error.response?.status ?? 0;
-  return error.pause || error.retryAfterMs !== undefined || status === 429 || status >= 500 || (!status && error.cause !== undefined);
+  return (
+    error.pause ||
+    error.retryAfterMs !== undefined ||
+    status === 429 ||
+    status >= 500 ||
+    (!status && error.cause !== undefined)
+  );
 }

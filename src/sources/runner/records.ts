@@ -23,7 +23,14 @@ export function sortRecords({ redactor, clock }: Hub, source: Source, stream: st
     } catch (error) {
       const text = redactor.text(asText(record));
       const reason = clip(oneLine(redactor.text(causeOf(error))), 500);
-      sorted.rejects.push({ source: source.name, stream, digest: digest(text), at: now, reason, record: clip(text, 10_000) });
+      sorted.rejects.push({
+        source: source.name,
+        stream,
+        digest: digest(text),
+        at: now,
+        reason,
+        record: clip(text, 10_000),
+      });
     }
   }
   return sorted;

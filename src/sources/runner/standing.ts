@@ -50,26 +50,47 @@ export async function isResting({ db, clock }: Hub, { name }: Source): Promise<b
 }
 
 /** Records how a poll went, and returns its failure in words that are safe to show. */
-export async function recordOutcome({ hub, log }: Runtime, source: Source, failure: Failure | undefined): Promise<string | undefined> {
+export async function recordOutcome(
+  { hub, log }: Runtime,
+  source: Source,
+  failure: Failure | undefined,
+): Promise<string | undefined> {
   const error = failure && describeFailure(hub, source, failure);
   if (error) log.warn({ source: source.name, error }, "A poll failed");
   await hub.db.write(async (tx) => {
     const now = hub.clock();
     const state = (await findSourceState(tx, source.name)) ?? freshState(source, now);
-    if (!error) return saveSourceState(tx, { ...state, last_success_at: now, failures: 0, error: null, paused: 0, retry_at: null });
+    if (!error)
+      return saveSourceState(tx, {
+        ...state,
+        last_success_at: now,
+        failures: 0,
+        error: null,
+        paused: 0,
+        retry_at: null,
+      });
 
     const told = isSourceError(failure.error) ? failure.error : undefined;
     const paused = told?.pause && failure.mayPause ? 1 : 0;
     const failures = state.failures + 1;
     // Streams that still work keep their schedule.
     const backOff = failure.mayPause ? Math.min(HOUR, MINUTE * (2 ** (failures - 1) - 1)) : 0;
-    await saveSourceState(tx, { ...state, failures, error, paused, retry_at: now + Math.max(told?.retryAfterMs ?? 0, backOff) });
-    if (!state.paused && (paused || failures === FAILURES_WORTH_TELLING)) await notify(tx, "source_failing", source.name, error, now);
+    await saveSourceState(tx, {
+      ...state,
+      failures,
+      error,
+      paused,
+      retry_at: now + Math.max(told?.retryAfterMs ?? 0, backOff),
+    });
+    if (!state.paused && (paused || failures === FAILURES_WORTH_TELLING))
+      await notify(tx, "source_failing", source.name, error, now);
   });
   return error;
 }
 
 export function describeFailure({ redactor }: Hub, source: Source, { error, stream }: Failure): string {
-  const cause = isSourceError(error) ? error.message : `The ${source.connector.name} connector failed: ${causeOf(error)}`;
+  const cause = isSourceError(error)
+    ? error.message
+    : `The ${source.connector.name} connector failed: ${causeOf(error)}`;
   return clip(oneLine(redactor.text(streamsOf(source).length > 1 ? `${stream}: ${cause}` : cause)), 1000);
 }

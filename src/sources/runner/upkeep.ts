@@ -16,12 +16,18 @@ export async function lookUpRefs(runtime: Runtime, source: Source, lease: Lease,
   const askedAt = hub.clock();
   const refs = await hub.db.read((tx) => refsToLookUp(tx, source.name, askedAt - unaskedForMs, REFS_A_LOOKUP));
   if (refs.length === 0) return;
-  const facts = await callConnector(runtime, source, async (context) => source.connector.lookup?.(context, refs.map(knownRef)));
+  const facts = await callConnector(runtime, source, async (context) =>
+    source.connector.lookup?.(context, refs.map(knownRef)),
+  );
   const door = doorOf(source, refs[0]?.stream ?? "main");
   const arrivals = (facts ?? []).map((ref) => prepare({ ref }, door, hub.redactor, hub.clock()));
   await lease.commit({ last_success_at: hub.clock() }, async (tx) => {
     await record(tx, arrivals, hub.policy, hub.clock());
-    await markLookedUp(tx, refs.map(({ id }) => id), askedAt);
+    await markLookedUp(
+      tx,
+      refs.map(({ id }) => id),
+      askedAt,
+    );
   });
 }
 
@@ -33,7 +39,9 @@ export async function countTraffic(runtime: Runtime, source: Source, lease: Leas
   const from = Math.max(lease.cursor.watermark ?? 0, startOfHour(fixedAt));
   const to = Math.min(startOfHour(hub.clock()), from + LONGEST_TRAFFIC_WINDOW);
   if (from >= to) return;
-  const traffic = await callConnector(runtime, source, async (context) => source.connector.traffic?.(context, { from, to }));
+  const traffic = await callConnector(runtime, source, async (context) =>
+    source.connector.traffic?.(context, { from, to }),
+  );
   await lease.commit({ watermark: to, last_success_at: hub.clock() }, (tx) =>
     noteTraffic(tx, source.project, source.name, checkedTraffic(traffic ?? [], hub.redactor, hub.clock()), hub.policy),
   );

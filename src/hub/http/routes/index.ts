@@ -1,5 +1,6 @@
 import type { Routes } from "../server.ts";
 import { attachmentRoutes } from "./attachments.ts";
+import { dashboardRoutes } from "./dashboard.ts";
 import { healthRoutes } from "./health.ts";
 import { itemRoutes } from "./items.ts";
 import { listRoutes } from "./lists.ts";
@@ -15,5 +16,6 @@ export const QUEUE_ROUTES: Routes[] = [
   attachmentRoutes,
   receiptRoutes,
   mcpRoutes,
+  dashboardRoutes,
   pageRoutes,
 ];

@@ -43,9 +43,7 @@ export const claimFeedback = defineTool({
 async function onlyProject(hub: Hub): Promise<string | undefined> {
   const projects = await projectNames(hub);
   if (projects.length <= 1) return projects[0];
-  throw new Invalid(
-    `Pass an id, or the project to take an item from: ${listed(projects)}.`,
-  );
+  throw new Invalid(`Pass an id, or the project to take an item from: ${listed(projects)}.`);
 }
 
 async function nothingOpen(hub: Hub, project: string | undefined): Promise<Reply> {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { getStats as stats, projectHint } from "../../queue/lists.ts";
+import { projectHint, getStats as stats } from "../../queue/lists.ts";
 import { staleSources } from "../../queue/source-health.ts";
 import { Project } from "../../schema/requests.ts";
 import { legible, shrink } from "../budget.ts";

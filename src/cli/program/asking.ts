@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+
+export function declareAsking(_program: Command): void {
+}

@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+
+export function declareOnboarding(_program: Command): void {
+}

@@ -1,0 +1,3 @@
+import type { Routes } from "../server.ts";
+
+export const dashboardRoutes: Routes = () => {};
