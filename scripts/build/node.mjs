@@ -7,7 +7,12 @@ const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 execSync("npx tsc -p scripts/tsconfig.types.json", { stdio: "inherit" });
 await build({
-  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts", testing: "src/sources/testing/index.ts", vite: "src/vite/index.ts" },
+  entryPoints: {
+    cli: "src/cli/main.ts",
+    index: "src/index.ts",
+    testing: "src/sources/testing/index.ts",
+    vite: "src/vite/index.ts",
+  },
   outdir: "dist",
   chunkNames: "chunk-[hash]",
   bundle: true,

@@ -9,7 +9,6 @@ import { declareQueue } from "./program/queue.ts";
 import { declareServe } from "./program/serve.ts";
 import { declareSources } from "./program/sources.ts";
 
-
 function port(text: string): number {
   if (text.trim() === "") return DEFAULT_PORT;
   if (!/^\s*\d+\s*$/.test(text) || Number(text) > 65_535)

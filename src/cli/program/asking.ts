@@ -1,4 +1,3 @@
 import type { Command } from "commander";
 
-export function declareAsking(_program: Command): void {
-}
+export function declareAsking(_program: Command): void {}

@@ -10,4 +10,3 @@ export function duration(text: string): number {
   if (!ms) throw new InvalidArgumentError("Give a duration with its unit, such as 30d or 12h.");
   return ms;
 }
-

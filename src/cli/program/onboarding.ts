@@ -1,4 +1,3 @@
 import type { Command } from "commander";
 
-export function declareOnboarding(_program: Command): void {
-}
+export function declareOnboarding(_program: Command): void {}

@@ -2,39 +2,38 @@ import type { Command } from "commander";
 import { command, duration } from "./command.ts";
 
 export function declareQueue(program: Command): void {
-command(program, "deployed <project>", "record that the project's fixes have shipped")
-  .requiredOption("--release <version>", "the release, named as the app reports it")
-  .option("--commit <sha>", "the commit that it was built from")
-  .action(async (project, _options, self) =>
-    (await import("../commands/deployed.ts")).deployed(self.optsWithGlobals(), project),
+  command(program, "deployed <project>", "record that the project's fixes have shipped")
+    .requiredOption("--release <version>", "the release, named as the app reports it")
+    .option("--commit <sha>", "the commit that it was built from")
+    .action(async (project, _options, self) =>
+      (await import("../commands/deployed.ts")).deployed(self.optsWithGlobals(), project),
+    );
+
+  command(program, "list [project]", "list items, most urgent first")
+    .option("--project <slug>", "only this project")
+    .option("--status <statuses>", "such as open,triaged")
+    .option("--type <type>", "ui, backend, usage or ux")
+    .option("--severity <severity>", "p0 to p3")
+    .option("--source <source>", "such as widget or sentry")
+    .option("--route <path>", "only this route")
+    .option("--assignee <agent>", "only this agent's")
+    .option("--release <version>", "seen in this release")
+    .option("--environment <name>", "seen in this environment")
+    .option("--query <words>", "search their text")
+    .option("--sort <order>", "priority, last_seen or occurrences")
+    .option("--limit <count>", "at most 1000 (default: 50)")
+    .option("--offset <count>", "skip this many")
+    .action(async (project, _options, self) =>
+      (await import("../commands/list.ts")).list(self.optsWithGlobals(), project),
+    );
+
+  command(program, "show <id>", "show one item in full").action(async (id, _options, self) =>
+    (await import("../commands/show.ts")).show(self.optsWithGlobals(), id),
   );
 
-command(program, "list [project]", "list items, most urgent first")
-  .option("--project <slug>", "only this project")
-  .option("--status <statuses>", "such as open,triaged")
-  .option("--type <type>", "ui, backend, usage or ux")
-  .option("--severity <severity>", "p0 to p3")
-  .option("--source <source>", "such as widget or sentry")
-  .option("--route <path>", "only this route")
-  .option("--assignee <agent>", "only this agent's")
-  .option("--release <version>", "seen in this release")
-  .option("--environment <name>", "seen in this environment")
-  .option("--query <words>", "search their text")
-  .option("--sort <order>", "priority, last_seen or occurrences")
-  .option("--limit <count>", "at most 1000 (default: 50)")
-  .option("--offset <count>", "skip this many")
-  .action(async (project, _options, self) =>
-    (await import("../commands/list.ts")).list(self.optsWithGlobals(), project),
-  );
-
-command(program, "show <id>", "show one item in full").action(async (id, _options, self) =>
-  (await import("../commands/show.ts")).show(self.optsWithGlobals(), id),
-);
-
-command(program, "prune", "remove verified and wontfix items that nothing has touched for a while")
-  .requiredOption("--older-than <duration>", "such as 90d", duration)
-  .option("--project <slug>", "only this project")
-  .option("--dry-run", "only count them")
-  .action(async (_options, self) => (await import("../commands/prune.ts")).prune(self.optsWithGlobals()));
-
+  command(program, "prune", "remove verified and wontfix items that nothing has touched for a while")
+    .requiredOption("--older-than <duration>", "such as 90d", duration)
+    .option("--project <slug>", "only this project")
+    .option("--dry-run", "only count them")
+    .action(async (_options, self) => (await import("../commands/prune.ts")).prune(self.optsWithGlobals()));
 }
