@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Sourced by .ci/run. Installs whatever the tests need and this machine lacks, and exports where it is.
+
+export LOOPBACK_TOOLCHAINS="${LOOPBACK_TOOLCHAINS:-${XDG_CACHE_HOME:-$HOME/.cache}/loopback-hub/toolchains}"
+export LOOPBACK_TEST_NODE24="$LOOPBACK_TOOLCHAINS/node24/bin/node"
+
+has() { command -v "$1" >/dev/null; }
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+install_from_debian() {
+  local missing=()
+  has chromium || has google-chrome || missing+=(chromium)
+  has curl || missing+=(curl)
+  has git || missing+=(git)
+  # `pg_config` also comes with the client alone, so only the server's own programs count.
+  compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || missing+=(postgresql)
+  [ "${#missing[@]}" -gt 0 ] || return 0
+
+  echo "Installing ${missing[*]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300 install -y -qq "${missing[@]}"
+}
+
+# Takes a folder's name and a package. The marker is written last, so an interrupted install is made again.
+install_from_conda_forge() {
+  local prefix="$LOOPBACK_TOOLCHAINS/$1" package="$2"
+  [ "$(cat "$prefix/.installed" 2>/dev/null)" != "$package" ] || return 0
+
+  if ! has micromamba; then
+    echo "micromamba is not on the PATH, and $package comes from conda-forge. Install micromamba and run this again." >&2
+    return 1
+  fi
+  echo "Installing $package in $prefix"
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$package"
+  echo "$package" >"$prefix/.installed"
+}
+
+install_from_conda_forge kotlin kotlin=2
+install_from_conda_forge dotnet dotnet-sdk=10
+install_from_conda_forge node24 nodejs=24
+install_from_debian
