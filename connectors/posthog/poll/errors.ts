@@ -4,6 +4,7 @@ import type { PostHogEvent } from "../event.ts";
 import { findIssues, type Issue } from "../issues.ts";
 import { markOf, readMemo, writeMemo } from "../memo.ts";
 import type { Options } from "../options.ts";
+import { DAY } from "../values.ts";
 import { type Count, readCounts, variantId } from "./counts.ts";
 import { eventOf } from "./events.ts";
 import { readSliced } from "./slices.ts";
@@ -75,8 +76,10 @@ async function described(api: Api, failures: Failures[]): Promise<Failures[]> {
   dated.sort((a, b) => a.lastAt - b.lastAt);
 
   const ids = new Set(dated.flatMap(({ key, issue }) => (key && key === issue ? key : [])));
-  const from = dated.reduce((earliest, { firstAt }) => Math.min(earliest, firstAt), Infinity);
-  const issues = await findIssues(api, ids, from, (dated.at(-1)?.lastAt ?? from) + 1000);
+  const to = (dated.at(-1)?.lastAt ?? 0) + 1000;
+  // The list counts users within the span that it is asked about, and a few minutes would say little about reach.
+  const from = dated.reduce((earliest, { firstAt }) => Math.min(earliest, firstAt), to - DAY);
+  const issues = await findIssues(api, ids, from, to);
 
   // Reading whole exceptions is what drains the read budget, so each variant gets one sample a page.
   const groupOf = (count: Count): string => (count.fingerprint ? variantId(count) : count.sampleId);

@@ -8,7 +8,8 @@ export function observeGeneration(event: ReadableEvent, rules: Rules): Observati
   const { properties } = event;
   if (flagOf(properties.$ai_is_error) !== true) return undefined;
 
-  const message = messageOf(properties.$ai_error) ?? "no error message";
+  const message = messageOf(properties.$ai_error)?.trim() ?? "no error message";
+  const [firstLine] = message.split("\n", 1);
   const model = textOf(properties.$ai_model);
   const provider = textOf(properties.$ai_provider);
   const status = numberOf(properties.$ai_http_status);
@@ -29,8 +30,8 @@ export function observeGeneration(event: ReadableEvent, rules: Rules): Observati
     user: event.distinctId,
     report: {
       ...circumstancesOf(event, rules),
-      title: `${model ?? "LLM"} generation failed: ${message.trim().split("\n", 1)[0]}`,
-      body: message,
+      title: `${model ?? "LLM"} generation failed: ${firstLine}`,
+      body: firstLine === message ? undefined : message,
       type: "backend",
       severity: "p2",
       reporter: "system",
