@@ -66,6 +66,15 @@ describe("the query endpoint", () => {
     expect(spans.length).toBeLessThan(12);
   });
 
+  it("stops waiting for a PostHog that hangs when the hub stops", async () => {
+    const { posthog, read, stop } = await driveConnector();
+    posthog.hang();
+    const reading = read("errors");
+    await expect.poll(() => posthog.requests).toHaveLength(1);
+    stop();
+    await expect(reading).rejects.toThrow(/abort/);
+  });
+
   it("bounds a routine poll's scan to a day back, and looks further after an outage", async () => {
     const { posthog, read } = await driveConnector();
     posthog.click({ at: START - 3 * DAY });

@@ -16,7 +16,8 @@ export async function driveConnector(options = {}) {
   onTestFinished(() => posthog.close());
 
   const waits = [];
-  const { signal } = new AbortController();
+  const stopping = new AbortController();
+  const { signal } = stopping;
   const sleep = async (ms) => void waits.push(ms);
   const context = {
     options: connector.options.parse({ ...posthog.options, ...options }),
@@ -38,5 +39,5 @@ export async function driveConnector(options = {}) {
     return observations;
   }
 
-  return { posthog, clock, context, waits, read };
+  return { posthog, clock, context, waits, read, stop: () => stopping.abort() };
 }
