@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { connectDirectly, DAY, HOUR, MINUTE, NOON } from "../support/sentry/direct.ts";
+import { DAY, HOUR, MINUTE } from "../../src/hub/time.ts";
+import { connectDirectly, NOON } from "../support/sentry/direct.ts";
 
 const titles = (observations) => observations.map(({ report }) => report?.title);
 const builds = (observations) => observations.map(({ report }) => `${report.release} ${report.environment}`).sort();

@@ -1,7 +1,8 @@
 import { createHmac } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { sentry as connector } from "../../connectors/sentry/index.ts";
-import { connectDirectly, DAY } from "../support/sentry/direct.ts";
+import { DAY } from "../../src/hub/time.ts";
+import { connectDirectly } from "../support/sentry/direct.ts";
 
 const NOTE = "Fixed by https://git.example/shop/pull/7";
 

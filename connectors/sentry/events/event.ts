@@ -100,7 +100,7 @@ export const SentryEvent = shape({
     issueTitle: text,
     subtitle: text,
     evidenceDisplay: list(shape({ name: text, value: text })),
-    evidenceData: shape({ offenderSpanIds: list(text) }),
+    evidenceData: shape({ offenderSpanIds: list(text), breakpoint: time }),
   }),
 }).transform(({ event_id, timestamp, message, logentry, ...event }) => {
   const { trace, replay, feedback } = Contexts.parse(event.contexts);

@@ -2,7 +2,7 @@ import type { CodeLocation, Report } from "loopback-hub";
 import { compact, integer, iso, orNothing, shape, text } from "../lenient.ts";
 import { severityOf } from "../severity.ts";
 import type { SentryEvent } from "./event.ts";
-import { errorOf, isHandled, thrownIn } from "./stack.ts";
+import { errorOf, failingFrames, isHandled, thrownIn } from "./stack.ts";
 import { deviceOf, extraOf, platformOf, sideOf } from "./surroundings.ts";
 import { breadcrumbsOf, failedRequests } from "./trail.ts";
 
@@ -85,13 +85,19 @@ function describe(event: SentryEvent): string[] {
     line("Template", template === message ? undefined : template),
     occurrence.subtitle,
     ...occurrence.evidenceDisplay.map(({ name, value }) => line(name, value)),
+    line("Began", iso(occurrence.evidenceData.breakpoint)),
     ...offendingSpans(event),
     line("Where", event.culprit ?? event.transaction),
     line("Request", request.method && [request.method, request.url].filter(Boolean).join(" ")),
     line("Reported by", mechanism.filter(Boolean).join(", ")),
+    lacksSymbols(event) ? "Some frames have no symbols, and show an address or an offset in their image." : undefined,
     line("A user wrote", userReport.comments),
     ...[...problems].map((problem) => line("Sentry notes", problem)),
   ].filter((said): said is string => Boolean(said));
+}
+
+function lacksSymbols(event: SentryEvent): boolean {
+  return failingFrames(event).some((frame) => /(^|\+)0x[\da-f]+$/i.test(frame.function ?? ""));
 }
 
 type Span = SentryEvent["spans"][number];

@@ -1,12 +1,10 @@
 /** Drives the Sentry connector against the stand-in with no hub between them, for tests of single calls. */
 import { onTestFinished } from "vitest";
 import { sentry as connector } from "../../../connectors/sentry/index.ts";
+import { DAY } from "../../../src/hub/time.ts";
 import { createVendorClient } from "../../../src/sources/vendor-client.ts";
 import { startSentry } from "./stand-in.ts";
 
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
 export const NOON = Date.UTC(2026, 5, 10, 12);
 
 export async function connectDirectly({ options: overrides = {}, ...standIn } = {}) {

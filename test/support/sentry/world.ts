@@ -94,7 +94,12 @@ export function createWorld(now) {
       sessions.push({ at, count, release, environment, project });
     },
     serve(payload, eventPayload) {
-      const id = open({ id: String(payload.id), payload, status: payload.status, project: PROJECTS[0] });
+      const id = open({
+        id: String(payload.id),
+        payload,
+        status: payload.status ?? "unresolved",
+        project: PROJECTS[0],
+      });
       const at = now() - 1000;
       arrive(find(id), { id: eventPayload?.eventID, at, payload: eventPayload, expired: !eventPayload });
       return id;
