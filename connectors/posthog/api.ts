@@ -8,7 +8,7 @@ export type Api = Pick<Context<Options>, "http" | "options">;
 export class QueryTooHeavy extends SourceError {}
 
 /** Timed out, estimated too slow, out of memory. Repeating these unchanged only spends the read budget. */
-const TOO_HEAVY = [504, 512, 513];
+export const TOO_HEAVY = [504, 512, 513];
 
 export async function callPostHog(
   http: VendorClient,

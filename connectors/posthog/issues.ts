@@ -1,8 +1,8 @@
 import type { Change, KnownRef, RefFacts, UpstreamState } from "loopback-hub";
-import { type Api, callProject, notPostHog } from "./api.ts";
+import { type Api, callProject, notPostHog, TOO_HEAVY } from "./api.ts";
 import { readMemo } from "./memo.ts";
 import { type Options, projectUrl } from "./options.ts";
-import { type Fields, fieldsOf, isFields, iso, listOf, numberOf, textOf, timeOf } from "./values.ts";
+import { DAY, type Fields, fieldsOf, isFields, iso, listOf, MINUTE, numberOf, textOf, timeOf } from "./values.ts";
 
 export interface Issue {
   id: string;
@@ -16,6 +16,7 @@ export interface Issue {
 }
 
 const PAGE_SIZE = 100;
+const LISTED_FOR = 14 * DAY;
 const STATES = new Map<unknown, UpstreamState>([
   ["resolved", "resolved"],
   ["pending_release", "resolved"],
@@ -49,7 +50,10 @@ function issueOf(fields: Fields): Issue {
   };
 }
 
-/** One page of the issues with an event in a span. An older self-hosted PostHog has no such list, which reads as empty. */
+/**
+ * One page of the issues with an event in a span. It reads as empty when PostHog finds it too heavy, or is too old to
+ * have it, since issues can also be asked for one by one.
+ */
 export async function listIssues(
   api: Api,
   from: number,
@@ -67,13 +71,13 @@ export async function listIssues(
       limit: PAGE_SIZE,
       offset,
     },
-    allow: [404],
+    allow: [404, ...TOO_HEAVY],
   });
-  const { results, hasMore } = status === 404 ? {} : fieldsOf(body);
+  const { results, hasMore } = status >= 400 ? {} : fieldsOf(body);
   return { issues: listOf(results).filter(isFields).map(issueOf), more: hasMore === true };
 }
 
-/** Describes the issues with these ids, all of which have an event in the span. */
+/** Describes the issues with these ids, which are expected to have an event in the span. Deleted ones are left out. */
 export async function findIssues(api: Api, ids: Set<string>, from: number, to: number): Promise<Map<string, Issue>> {
   const found = new Map<string, Issue>();
   // Paging goes on only while it is cheaper than asking for the missing issues one by one.
@@ -106,10 +110,18 @@ async function successorOf(api: Api, { key, memo }: KnownRef): Promise<string | 
   return status === 308 ? textOf(fieldsOf(body).issue_id) : undefined;
 }
 
-export async function lookup(api: Api, refs: KnownRef[]): Promise<RefFacts[]> {
+export async function lookup(api: Api & { now(): number }, known: KnownRef[]): Promise<RefFacts[]> {
+  const refs = known.filter(isIssue);
+  // One page of the list stands in for a hundred requests. It scans events, so it is not worth it for a few issues,
+  // or for those that have long been quiet.
+  const recent = refs.filter(({ lastSeenAt }) => lastSeenAt > api.now() - LISTED_FOR);
+  const listed = new Set(recent.length > 3 ? recent.map(({ key }) => key) : []);
+  const from = Math.min(api.now(), ...recent.map(({ lastSeenAt }) => lastSeenAt)) - MINUTE;
+  const issues = await findIssues(api, listed, from, api.now());
+
   const facts: RefFacts[] = [];
-  for (const ref of refs.filter(isIssue)) {
-    const issue = await getIssue(api, ref.key);
+  for (const ref of refs) {
+    const issue = listed.has(ref.key) ? issues.get(ref.key) : await getIssue(api, ref.key);
     const mergedInto = issue ? undefined : await successorOf(api, ref);
     facts.push({ key: ref.key, state: issue?.state ?? (mergedInto ? "merged" : "deleted"), mergedInto });
   }

@@ -30,6 +30,26 @@ describe("lookup", () => {
     expect(await connector.lookup(context, [a])).toEqual([{ key: a.key, state: "merged", mergedInto: b.key }]);
   });
 
+  it.each([
+    ["answers", 3, () => {}],
+    ["times out", 12, (posthog) => posthog.fail({ status: 504 })],
+  ])("finds the changes among ten issues when the list %s, in %i requests", async (_, requests, trouble) => {
+    const { posthog, clock, context, read } = await driveConnector();
+    const ids = Array.from({ length: 10 }, (_, index) => posthog.exception({ fingerprint: `f${index}` }));
+    const refs = (await read("errors")).map(({ ref }) => ref);
+    clock.now += 1000;
+    posthog.setStatus(ids[0], "suppressed");
+    posthog.merge(ids[1], ids[2]);
+    posthog.requests.length = 0;
+    trouble(posthog);
+
+    expect((await connector.lookup(context, refs)).filter(({ state }) => state !== "open")).toEqual([
+      { key: ids[0], state: "suppressed" },
+      { key: ids[1], state: "merged", mergedInto: ids[2] },
+    ]);
+    expect(posthog.requests).toHaveLength(requests);
+  });
+
   it("takes neither a split nor a deletion for a merge", async () => {
     const { posthog, context, a, b } = await twoIssues();
     posthog.split("a");

@@ -18,12 +18,20 @@ describe("counting", () => {
 
   it("spends one query a stream when nothing is new, however much the overlap holds", async () => {
     const { posthog, pollAfter } = await hubWithPostHog();
-    for (let index = 0; index < 150; index++) posthog.exception({ fingerprint: `f${index}` });
+    for (let index = 0; index < 100; index++) posthog.exception({ fingerprint: `f${index}` });
     await pollAfter(2 * MINUTE);
     posthog.requests.length = 0;
     await pollAfter(2 * MINUTE);
-    // The rest are lookups, which a scheduled poll makes only every half hour.
-    expect(posthog.requests.filter(({ method }) => method === "POST")).toHaveLength(4);
+    // One more asks how the issues stand.
+    expect(posthog.requests).toHaveLength(5);
+  });
+
+  it("adds to a count whose earlier exceptions are older than the overlap", async () => {
+    const { posthog, clock, pollAfter } = await hubWithPostHog();
+    posthog.exception({ count: 2 });
+    posthog.exception({ at: clock() + 9 * MINUTE, visibleAt: clock() + 16 * MINUTE });
+    expect(counts(await pollAfter(15 * MINUTE))).toEqual([2]);
+    expect(counts(await pollAfter())).toEqual([3]);
   });
 
   it("finds an event that became visible after its window was read", async () => {
