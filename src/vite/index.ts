@@ -62,6 +62,7 @@ export function loopback(options: LoopbackOptions): LoopbackPlugin {
         "data-project": options.project,
         "data-root": withSlashes(root),
         "data-app-dir": withSlashes(relative(root, appRoot)),
+        "data-work-dir": withSlashes(relative(root, process.cwd())) || ".",
         "data-theme": options.theme,
         "data-position": options.position,
       };

@@ -12,6 +12,8 @@ export interface Config {
   root?: string;
   /** Where the dev server's root lies within the repository, such as `apps/shop`. */
   appDir?: string;
+  /** Where the dev server was started within the repository, if that differs. Svelte writes paths relative to it. */
+  workDir?: string;
 }
 
 declare global {

@@ -1,11 +1,17 @@
 import type { Config } from "../config.ts";
 
-export type Roots = Pick<Config, "root" | "appDir">;
+export type Roots = Pick<Config, "root" | "appDir" | "workDir">;
 
 /** The address under which Vite serves its root, if Vite is serving this page. */
-export function viteBase(page: Document): URL | undefined {
+function viteBase(page: Document): URL | undefined {
   const client = page.querySelector<HTMLScriptElement>('script[src*="@vite/client"]');
   return client ? new URL("..", client.src) : undefined;
+}
+
+/** An address at which Vite serves the module made from a file. */
+export function viteAddressOf(file: string, page: Document): string | undefined {
+  const base = viteBase(page);
+  return base && !isLibrary(file) ? new URL(`@fs/${file.replace(/^\//, "")}`, base).href : undefined;
 }
 
 export const isLibrary = (file: string): boolean => /(^|\/)node_modules\//.test(file);
@@ -20,10 +26,10 @@ export function fromAppPath(path: string, { appDir }: Roots): string {
   return parts.join("/");
 }
 
-/** For a path as a compiler wrote it: absolute on the developer's machine, or relative to the dev server's root. */
+/** For a path as a compiler wrote it: absolute on the developer's machine, or relative to where it runs. */
 export function fromFilePath(written: string, roots: Roots, page: Document): string {
   const path = written.replaceAll("\\", "/").replace(/^\/(?=[a-z]:\/)/i, "");
-  if (!/^([a-z]:)?\//i.test(path)) return fromAppPath(path, roots);
+  if (!/^([a-z]:)?\//i.test(path)) return fromAppPath(path, { appDir: roots.workDir ?? roots.appDir });
   const root = roots.root?.replaceAll("\\", "/").replace(/\/?$/, "/");
   if (root && path.startsWith(root)) return path.slice(root.length);
   if (isLibrary(path)) return path;

@@ -1,6 +1,6 @@
 import type { CodeLocation } from "../../hub/schema/report.ts";
 import { componentIn, type Lookup, type Reader } from "./lookup.ts";
-import { fromFilePath, isLibrary, viteBase } from "./paths.ts";
+import { fromFilePath, viteAddressOf } from "./paths.ts";
 import { lineOf } from "./vue-template.ts";
 
 interface Component {
@@ -32,10 +32,8 @@ function namesOf(type: Component | string): string[] {
 
 /** The text of a single-file component, which Vite sends along in the module's source map. */
 async function sourceOf(file: string, { page, loadMap }: Lookup): Promise<string | undefined> {
-  const base = viteBase(page);
-  if (!base || isLibrary(file)) return undefined;
-  const map = await loadMap(new URL(`@fs/${file.replace(/^\//, "")}`, base).href);
-  return map?.sourcesContent?.find((text) => text?.includes("<template")) ?? undefined;
+  const script = await loadMap(viteAddressOf(file, page));
+  return script?.map.sourcesContent?.find((text) => text?.includes("<template")) ?? undefined;
 }
 
 async function locate(vnode: VNode, owner: Instance, lookup: Lookup): Promise<CodeLocation> {

@@ -1,0 +1,9 @@
+import { Cart } from "./Cart.jsx";
+
+export function App() {
+  return (
+    <main>
+      <Cart />
+    </main>
+  );
+}

@@ -1,0 +1,9 @@
+<script setup>
+import Cart from "./Cart.vue";
+</script>
+
+<template>
+  <main>
+    <Cart />
+  </main>
+</template>

@@ -1,0 +1,3 @@
+<template>
+  <section><slot /></section>
+</template>
