@@ -59,6 +59,8 @@ export function loopback(options: LoopbackOptions): LoopbackPlugin {
         src: `${endpoint}/widget.js`,
         // Deferred scripts and modules run in order, so the widget is recording before the app starts.
         defer: true,
+        // Or the browser hides errors that pass through the widget's wrappers from the app's own handlers.
+        crossorigin: "anonymous",
         "data-project": options.project,
         "data-root": withSlashes(root),
         "data-app-dir": withSlashes(relative(root, appRoot)),

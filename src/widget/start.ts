@@ -53,7 +53,7 @@ export function start(config: Config, extras: Extras): void {
   const client = createClient(config);
   const draft = createDraft(config);
   const views = createViews(stage);
-  const connection: Connection = { isReachable: true, waiting: [] };
+  const connection: Connection = { waiting: [] };
   const board = createBoard(config, client, {
     updated: redraw,
     statusChanged: (pin) => announce(pin, [STATUS_NAMES[pin.status], pin.assignee_agent].filter(Boolean).join(" · ")),
@@ -90,7 +90,7 @@ export function start(config: Config, extras: Extras): void {
   function redraw(): void {
     markers.update();
     const count = board.pins.filter((pin) => !isClosed(pin)).length + connection.waiting.length;
-    showLauncher({ count, isReachable: connection.isReachable });
+    showLauncher({ count, isReachable: !connection.problem });
     views.current?.update?.();
   }
 
@@ -174,10 +174,10 @@ export function start(config: Config, extras: Extras): void {
     onRouteChange(() => views.current?.kind === "thread" && views.close());
     watchChanges(client, {
       changed: board.refresh,
-      reachable(isReachable): void {
-        if (isReachable === connection.isReachable) return;
-        connection.isReachable = isReachable;
-        if (isReachable) outbox.flush();
+      attempted(problem): void {
+        if (problem === connection.problem) return;
+        connection.problem = problem;
+        if (!problem) outbox.flush();
         redraw();
       },
     });

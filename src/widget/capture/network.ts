@@ -68,6 +68,15 @@ interface Recording {
 
 type Begin = (method: string, url: string, header: HeaderOf, body: unknown) => Recording | undefined;
 
+/**
+ * Chromium fires no `unhandledrejection` for an error whose top frame is in a cross-origin script, as our wrapper is.
+ * Writing the stack back as text drops the frames that it goes by, and the app's error monitoring hears of it again.
+ */
+function disown(error: Error): void {
+  const { stack } = error;
+  if (stack) error.stack = stack;
+}
+
 function wrapFetch(begin: Begin): void {
   const original = window.fetch;
   window.fetch = function (this: unknown, ...args: Parameters<typeof fetch>): Promise<Response> {
@@ -80,22 +89,22 @@ function wrapFetch(begin: Begin): void {
       return begin(method, request?.url ?? String(input), (name) => headers.get(name), init?.body);
     });
     if (!recording) return pending;
-    // The app gets the derived promise, so a rejection that it ignores is still reported as unhandled.
-    return pending.then(
-      (response) => {
-        const answer = (): Answer => ({
-          status: response.status,
-          header: (name) => response.headers.get(name),
-          read: (limit) => peek(response.clone(), limit),
-        });
-        attempt(() => recording.answered(answer()).catch(() => undefined));
-        return response;
-      },
-      (error: unknown) => {
-        attempt(() => recording.failed(String(error), (error as Error).name === "AbortError"));
-        throw error;
-      },
+    pending.catch((error: Error) =>
+      attempt(() => {
+        recording.failed(String(error), error.name === "AbortError");
+        disown(error);
+      }),
     );
+    // The app gets a promise of its own, so a rejection that it ignores is still reported as unhandled.
+    return pending.then((response) => {
+      const answer = (): Answer => ({
+        status: response.status,
+        header: (name) => response.headers.get(name),
+        read: (limit) => peek(response.clone(), limit),
+      });
+      attempt(() => recording.answered(answer()).catch(() => undefined));
+      return response;
+    });
   };
 }
 

@@ -4,7 +4,7 @@
 // no Web Locks. So a hidden tab never holds a request open, and a visible one does only while it can see that
 // another request still gets through. Otherwise it asks briefly, a little more often than once a second.
 import { sleep, within } from "../util.ts";
-import type { Client } from "./client.ts";
+import { type Client, explain } from "./client.ts";
 
 const HOLD_SECONDS = 25;
 const BRIEF_POLL_MS = 600;
@@ -17,7 +17,8 @@ const MAX_RETRY_MS = 10_000;
 export interface ChangeListener {
   /** If it rejects, the same change is offered again. */
   changed(): Promise<void>;
-  reachable(isReachable: boolean): void;
+  /** Called after every attempt: with what went wrong, or with nothing. */
+  attempted(problem?: string): void;
 }
 
 export async function watchChanges(client: Client, listener: ChangeListener): Promise<never> {
@@ -57,10 +58,10 @@ export async function watchChanges(client: Client, listener: ChangeListener): Pr
       if (hasChanged) await listener.changed();
       cursor = latest;
       failures = 0;
-      listener.reachable(true);
+      listener.attempted();
       await sleep(hasChanged ? SETTLE_MS : BRIEF_POLL_MS);
-    } catch {
-      listener.reachable(false);
+    } catch (error) {
+      listener.attempted(explain(error));
       await sleep(Math.min(500 * 2 ** failures++, MAX_RETRY_MS));
     }
   }

@@ -53,6 +53,12 @@ export interface PinPage {
 /** The hub understood and said no, so asking again will not help. */
 export class Refusal extends Error {}
 
+/** The hub's own words, where it answered: its refusals name the setting to change. */
+export function explain(error: unknown): string {
+  const gotNoAnswer = error instanceof TypeError || error instanceof DOMException;
+  return gotNoAnswer ? "The hub did not answer. Is it running?" : (error as Error).message;
+}
+
 export interface Client {
   ingest(report: Report): Promise<{ id: string; receipt: string }>;
   attach(receipt: string, name: string, bytes: Blob): Promise<unknown>;

@@ -1,4 +1,4 @@
-import { originalPositionFor } from "@jridgewell/trace-mapping";
+import { originalPositionFor, sourceContentFor } from "@jridgewell/trace-mapping";
 import type { CodeLocation } from "../../hub/schema/report.ts";
 import type { Lookup, Reader } from "./lookup.ts";
 import { fromFilePath, fromUrl, isLibrary, viteAddressOf } from "./paths.ts";
@@ -41,7 +41,7 @@ function nameOf(type: ComponentType | string | undefined): string | undefined {
 
 /**
  * The JSX compiler counts the lines of its input, to which an earlier plugin may have added a hot-reload preamble.
- * The source map covers every step, so the line comes from there when the two agree on the column.
+ * The source map covers every step, so the line comes from there when it points at a tag.
  */
 async function trueLine({ fileName, lineNumber, columnNumber }: JsxSource, { page, loadMap }: Lookup): Promise<number> {
   const script = await loadMap(viteAddressOf(fileName, page));
@@ -49,7 +49,9 @@ async function trueLine({ fileName, lineNumber, columnNumber }: JsxSource, { pag
   if (!script || index < 0) return lineNumber;
   const before = script.text.slice(0, index).split("\n");
   const original = originalPositionFor(script.map, { line: before.length, column: before.at(-1)?.length ?? 0 });
-  return original.source && original.column === columnNumber - 1 ? original.line : lineNumber;
+  if (!original.source) return lineNumber;
+  const written = sourceContentFor(script.map, original.source)?.split("\n")[original.line - 1];
+  return written?.[original.column] === "<" ? original.line : lineNumber;
 }
 
 async function positionOf(fiber: Fiber, lookup: Lookup): Promise<CodeLocation> {

@@ -6,7 +6,8 @@ import type { View } from "./view.ts";
 
 /** How things stand between this page and the hub. */
 export interface Connection {
-  isReachable: boolean;
+  /** Why the hub cannot be used now. */
+  problem?: string;
   waiting: Report[];
 }
 
@@ -54,11 +55,11 @@ export function panelView({ board, connection, queueUrl, elementOf, open, close 
 
   function update(): void {
     const { pins, omitted } = board;
-    const { isReachable, waiting } = connection;
+    const { problem, waiting } = connection;
     const state = JSON.stringify([
       pins.map((pin) => [pin.id, pin.title, detailsOf(pin)]),
       omitted,
-      isReachable,
+      problem,
       waiting.length,
     ]);
     if (state === shown) return;
@@ -66,8 +67,7 @@ export function panelView({ board, connection, queueUrl, elementOf, open, close 
     if (content.matches(":focus-within")) card.focus();
     fill(
       content,
-      !isReachable &&
-        h("p", { class: "problem" }, "The hub cannot be reached. Is it running, and does it allow this origin?"),
+      problem && h("p", { class: "problem" }, problem),
       ...waiting.map((report) =>
         h("div", { class: "row" }, statusDot("waiting"), lines(report.title, ["Waiting to be sent"])),
       ),

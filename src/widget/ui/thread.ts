@@ -1,6 +1,6 @@
 // The entry point of /widget/thread.js.
 import type { Board } from "../hub/board.ts";
-import type { Client, Comment, Pin, Question } from "../hub/client.ts";
+import { type Client, type Comment, explain, type Pin, type Question } from "../hub/client.ts";
 import { visibleBox } from "../page/geometry.ts";
 import { ago, button, type Child, cover, fill, h, iconButton, link, STATUS_NAMES, statusDot } from "./dom.ts";
 import { place } from "./placement.ts";
@@ -78,7 +78,7 @@ export function threadView(opened: Pin, { board, client, endpoint, elementOf, cl
       await client.tell(receipt, action, message);
       if (usesReply) reply.value = "";
     } catch (error) {
-      problem.textContent = `Not sent. ${error instanceof TypeError ? "The hub did not answer." : (error as Error).message}`;
+      problem.textContent = `Not sent. ${explain(error)}`;
     }
     isSending = false;
     await board.refresh().catch(() => undefined);
