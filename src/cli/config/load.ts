@@ -5,10 +5,10 @@ import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCod
 import type * as z from "zod";
 import { isObject } from "../../hub/collections.ts";
 import { explain, SetupError } from "../../hub/errors.ts";
+import { secretsIn } from "../../sources/secrets.ts";
 import { Settings } from "./schema.ts";
 
 const VARIABLE = /\$\{\s*([A-Za-z_]\w*)\s*\}/g;
-const SECRET_NAME = /token|secret|password|key$|dsn/i;
 
 export interface Config extends Settings {
   path: string;
@@ -116,10 +116,4 @@ function fill(value: unknown, variables: NodeJS.ProcessEnv, unset: Set<string>):
     if (!variables[name]) unset.add(name);
     return variables[name]?.trim() || whole;
   });
-}
-
-export function secretsIn(value: unknown, name = ""): string[] {
-  if (typeof value === "string") return SECRET_NAME.test(name) && value.length >= 8 ? [value] : [];
-  if (Array.isArray(value)) return value.flatMap((entry) => secretsIn(entry, name));
-  return isObject(value) ? Object.entries(value).flatMap(([key, field]) => secretsIn(field, key)) : [];
 }
