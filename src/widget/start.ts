@@ -1,9 +1,10 @@
 // Wires the widget's parts together.
 import { type Evidence, startRecording } from "./capture/evidence.ts";
+import { plainFetch } from "./capture/network.ts";
 import type { Config } from "./config.ts";
-import { createDraft, type Fields } from "./draft.ts";
+import { createDraft, type Fields, toReport } from "./draft.ts";
 import type { Extras } from "./extras.ts";
-import { file, toSubject } from "./filing.ts";
+
 import { createBoard, isClosed } from "./hub/board.ts";
 import { watchChanges } from "./hub/changes.ts";
 import { createClient, type Pin } from "./hub/client.ts";
@@ -14,7 +15,7 @@ import { resolve } from "./page/selector.ts";
 import { focused } from "./page/tree.ts";
 import { createTitleFlasher, createToasts } from "./ui/attention.ts";
 import { STATUS_NAMES } from "./ui/dom.ts";
-import { formView } from "./ui/form.ts";
+import { formView, type Subject } from "./ui/form.ts";
 import { createLauncher } from "./ui/launcher.ts";
 import { createMarkers } from "./ui/markers.ts";
 import { type Connection, panelView } from "./ui/panel.ts";
@@ -123,14 +124,21 @@ export function start(config: Config, extras: Extras): void {
     else togglePanel();
   }
 
+  /** Starts the slow captures at once, so that they are done by the time the person has typed. */
+  function toSubject(element: Element, evidence: Evidence): Subject {
+    const code = extras.source().then((module) => module.findSource(element, config, plainFetch));
+    const screenshot = extras.screenshot().then((module) => module.takeScreenshot(element, plainFetch));
+    return { element, evidence, code: code.catch(() => undefined), screenshot: screenshot.catch(() => undefined) };
+  }
+
   function openForm(element: Element, evidence: Evidence): void {
-    const subject = toSubject(element, evidence, config, extras);
-    async function submit(fields: Fields, images: File[]): Promise<void> {
+    const subject = toSubject(element, evidence);
+    function submit(fields: Fields, images: File[]): void {
+      const sent = outbox.send(toReport(fields, evidence), images, subject);
       views.close();
       draft.clear();
-      const { id } = await file(outbox, subject, fields, images);
       // A report that the hub refuses becomes the draft again.
-      id.catch(() => draft.fields.get() ?? draft.fields.set(fields));
+      sent.catch(() => draft.fields.get() ?? draft.fields.set(fields));
     }
     views.show(formView(subject, draft, { submit, cancel: views.close }));
   }
@@ -159,8 +167,8 @@ export function start(config: Config, extras: Extras): void {
       if (element?.nodeType !== Node.ELEMENT_NODE || typeof text !== "string" || !text.trim()) {
         throw new TypeError("__loopback.report(element, text) needs an element and a few words about it.");
       }
-      const filing = await file(outbox, toSubject(element, gather(element), config, extras), { text }, []);
-      const id = await filing.id;
+      const evidence = gather(element);
+      const id = await outbox.send(toReport({ text }, evidence), [], toSubject(element, evidence));
       await refresh();
       return id;
     },

@@ -66,7 +66,18 @@ describe.skipIf(!hasChromium)("where pins are drawn", () => {
     const id = await report(page, ".total");
     await setHtml(page, '<h2>Basket</h2><div><span class="total css-9z8w">$61.00</span></div>');
 
-    await expect.poll(() => isPinnedTo(page, id, ".total")).toBe(true);
+    await page.evaluate(() => __loopback.refresh());
+    expect(await isPinnedTo(page, id, ".total")).toBe(true);
+  });
+
+  it("stays on a row's price when a fix changes it", async () => {
+    const rows = (price) => `<li>Mug <b class="price">$9</b></li><li>Vase <b class="price">${price}</b></li>`;
+    const { page } = await widget.open(`<ul id="app" style="margin:60px;line-height:4">${rows("$NaN")}</ul>`);
+    const id = await report(page, "li:last-child .price");
+    await setHtml(page, rows("$12"));
+    await page.evaluate(() => __loopback.refresh());
+
+    expect(await isPinnedTo(page, id, "li:last-child .price")).toBe(true);
   });
 
   it("hides behind the app's overlays", async () => {

@@ -163,12 +163,15 @@ describe.skipIf(!hasChromium)("what a pin captures", () => {
       const context = new OffscreenCanvas(image.width, image.height).getContext("2d");
       context.drawImage(image, 0, 0);
       const all = new Uint32Array(context.getImageData(0, 0, image.width, image.height).data.buffer);
+      const rowOf = (color) => Math.floor(all.indexOf(color) / image.width);
       return {
+        outlineGap: rowOf(0xffff0000) - rowOf(0xff481de1),
         blue: all.filter((pixel) => pixel === 0xffff0000).length,
         green: all.filter((pixel) => pixel === 0xff00ff00).length,
       };
     }, bytes);
     expect(pixels.blue).toBeGreaterThan(15_000);
+    expect(Math.abs(pixels.outlineGap)).toBeLessThan(5);
     expect(pixels.green).toBe(0);
   });
 });

@@ -193,6 +193,33 @@ describe.skipIf(!hasChromium)("filing a pin", () => {
     await expect.poll(() => page.locator("#box").evaluate((box) => box.scrollTop)).toBe(120);
   });
 
+  it("takes a drag while picking as a scroll, not as a tap", async () => {
+    const { page } = await widget.open('<p style="height:3000px">Long</p>', { device: PHONE });
+    await page.locator("[part=fab]").tap();
+    const devtools = await page.context().newCDPSession(page);
+    const touch = (type, ...heights) =>
+      devtools.send("Input.dispatchTouchEvent", { type, touchPoints: heights.map((y) => ({ x: 100, y })) });
+    await touch("touchStart", 500);
+    for (const y of [450, 400, 300]) await touch("touchMove", y);
+    await touch("touchEnd");
+
+    await expect.poll(() => page.evaluate(() => scrollY)).toBe(200);
+    expect(await page.getByText("Tap what is wrong").isVisible()).toBe(true);
+  });
+
+  it("does not lose a report to a reload while its source lines are being looked up", async () => {
+    const { page, project } = await widget.open(SHOP);
+    await page.route("**/widget/source.js*", () => undefined);
+    await pick(page, "#pay");
+    await page.keyboard.type("Sent just in time");
+    await page.keyboard.press("Enter");
+
+    await pick(page, "#pay");
+    await page.reload();
+
+    await expect.poll(() => widget.items(project)).toMatchObject([{ title: "Sent just in time" }]);
+  });
+
   it.each(["light", "dark"])("passes axe in %s, and holds still under reduced motion", async (colorScheme) => {
     const { page } = await widget.open(SHOP, { device: { colorScheme, reducedMotion: "reduce" } });
     await page.evaluate(readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));

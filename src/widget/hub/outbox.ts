@@ -1,9 +1,9 @@
 // Reports are stored before they are sent, and removed only once the hub has them and their images.
 // A resend, by this tab or another, carries the same event_id, so the hub files it once.
-import type { Report } from "../../hub/schema/report.ts";
+import type { CodeLocation, Report } from "../../hub/schema/report.ts";
 import type { Config } from "../config.ts";
 import { shelf } from "../storage.ts";
-import { randomId, serialized } from "../util.ts";
+import { randomId, serialized, within } from "../util.ts";
 import { type Client, Refusal } from "./client.ts";
 
 interface Parcel {
@@ -21,18 +21,28 @@ export interface OutboxListener {
   waiting(reports: Report[]): void;
 }
 
+/** Captures that may still be running when the report is written. Neither rejects. */
+export interface LateParts {
+  code: Promise<CodeLocation[] | undefined>;
+  screenshot: Promise<File | undefined>;
+}
+
 export interface Outbox {
-  /** Resolves once the report is stored. `id` settles when the hub takes or refuses it, however long that is. */
-  add(report: Report, files: File[], screenshot: Promise<File | undefined>): Promise<{ id: Promise<string> }>;
+  /** Settles when the hub takes or refuses the report, however long that is. */
+  send(report: Report, files: File[], late: LateParts): Promise<string>;
   flush(): Promise<void>;
 }
 
 const RETRY_MS = 10_000;
+/** How long a report waits for its source lines before it goes without them. */
+const SOURCE_WAIT_MS = 10_000;
 
 export function createOutbox(config: Config, client: Client, listener: OutboxListener): Outbox {
   const stored = shelf<Parcel>(config, "outbox");
   /** This tab's parcels, kept here too in case storage is denied or another tab sends them first. */
   const own = new Map<string, { parcel: Parcel; resolve?(id: string): void; reject?(error: Error): void }>();
+  /** Stored already, in case of a reload, but still waiting for their source lines. */
+  const unready = new Set<string>();
   let retry: ReturnType<typeof setTimeout> | undefined;
 
   async function deliver(parcel: Parcel): Promise<void> {
@@ -57,7 +67,7 @@ export function createOutbox(config: Config, client: Client, listener: OutboxLis
 
   const flush = serialized(async () => {
     clearTimeout(retry);
-    const others = (await stored.all()).filter((parcel) => !own.has(parcel.key));
+    const others = (await stored.all()).filter((parcel) => !own.has(parcel.key) && !unready.has(parcel.key));
     const parcels = [...others, ...Array.from(own.values(), (entry) => entry.parcel)];
     const left: Parcel[] = [];
     for (const parcel of parcels) await deliver(parcel).catch(() => left.push(parcel));
@@ -65,14 +75,17 @@ export function createOutbox(config: Config, client: Client, listener: OutboxLis
     listener.waiting(left.filter((parcel) => !parcel.filed).map((parcel) => parcel.report));
   });
 
-  async function add(
-    report: Report,
-    files: File[],
-    screenshot: Promise<File | undefined>,
-  ): Promise<{ id: Promise<string> }> {
+  async function send(report: Report, files: File[], { code, screenshot }: LateParts): Promise<string> {
     // Keys sort by time, so reports arrive in the order in which they were written.
     const parcel: Parcel = { key: `${Date.now()}-${randomId()}`, report, files };
+    unready.add(parcel.key);
     await stored.put(parcel.key, parcel);
+    const places = await within(SOURCE_WAIT_MS, code);
+    if (places?.length) {
+      report.code = places;
+      await stored.put(parcel.key, parcel);
+    }
+    unready.delete(parcel.key);
     const id = new Promise<string>((resolve, reject) => own.set(parcel.key, { parcel, resolve, reject }));
     flush();
     // The screenshot may take seconds on a heavy page, so it follows the report and never delays it.
@@ -88,8 +101,8 @@ export function createOutbox(config: Config, client: Client, listener: OutboxLis
         await stored.put(parcel.key, parcel);
       }
     });
-    return { id };
+    return id;
   }
 
-  return { add, flush };
+  return { send, flush };
 }

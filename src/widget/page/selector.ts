@@ -69,7 +69,8 @@ interface Step {
   full: string;
 }
 
-function stepOf(element: Element, isTarget: boolean): Step {
+/** `scope` is the nearest ancestor that the selector names. */
+function stepOf(element: Element, isTarget: boolean, scope: ParentNode): Step {
   const id = idOf(element);
   if (id) return { short: id, full: id };
   const kind = kindOf(element);
@@ -88,9 +89,7 @@ function stepOf(element: Element, isTarget: boolean): Step {
   // What is one of a kind keeps its pin when a fix changes its text. A control's text is what it is.
   const isOneOfAKind =
     kind.includes("[") ||
-    (/\.|^(h1|body|html)$/.test(kind) &&
-      !element.matches(CONTROLS) &&
-      rootOf(element).querySelectorAll(kind).length < 2);
+    (/\.|^(h1|body|html)$/.test(kind) && !element.matches(CONTROLS) && scope.querySelectorAll(kind).length < 2);
   const full = twins.length || isRow || (isTarget && !isOneOfAKind) ? marked() : kind;
   return { short: isRow || isTarget ? full : undefined, full };
 }
@@ -116,11 +115,17 @@ function findIn(root: Root, selector: string): Element | undefined {
 
 function selectorInRoot(element: Element): string {
   const root = rootOf(element);
-  const steps: Step[] = [];
+  const line: Element[] = [];
   for (let at: Element | null = element; at; at = at.parentElement) {
-    steps.unshift(stepOf(at, at === element));
+    line.unshift(at);
     if (idOf(at) || at.localName === "body") break;
   }
+  let scope: ParentNode = root;
+  const steps = line.map((at) => {
+    const step = stepOf(at, at === element, scope);
+    if (step.short) scope = at;
+    return step;
+  });
   const short = steps.flatMap((step) => step.short ?? []).join(" ");
   if (findIn(root, short) === element && root.querySelector(short) === element) return short;
   const path = steps.map((step) => step.full).join(" > ");

@@ -1,13 +1,15 @@
 // The entry point of /widget/screenshot.js.
 import { domToCanvas } from "modern-screenshot";
 import { PRIVATE } from "../page/describe.ts";
-import { type Box, boxOf } from "../page/geometry.ts";
+import { type Box, boxOf, hasArea } from "../page/geometry.ts";
 import { closest, HOST_ID, lineage } from "../page/tree.ts";
 import { sleep, within } from "../util.ts";
 import { sketch } from "./sketch.ts";
 
 /** How much of the surroundings is shown on each side. */
 const SURROUND = 240;
+/** Leaves room for the outline of a target at the very edge. */
+const EDGE = 12;
 const MAX_SIDE = 1600;
 /** The renderer copies every style of every element, on the thread where the user is typing. */
 const MAX_ELEMENTS = 600;
@@ -61,6 +63,27 @@ function blank(copy: Node): void {
   }
 }
 
+/** The top margin of a first child, where it lies outside the element's box. In the copy it would push all the rest down. */
+function escapedMargin(element: Element): number {
+  const child = [...element.children].find((at) => hasArea(boxOf(at)));
+  if (!child || boxOf(child).top !== boxOf(element).top) return 0;
+  return Math.max(parseFloat(getComputedStyle(child).marginTop), escapedMargin(child));
+}
+
+/** The copy stands alone, so it keeps the original's size and loses whatever placed it. */
+function standingAlone(scene: Element): Partial<CSSStyleDeclaration> {
+  const { width, height } = scene.getBoundingClientRect();
+  const size = {
+    boxSizing: "border-box",
+    width: `${width}px`,
+    height: `${height}px`,
+    maxWidth: "none",
+    maxHeight: "none",
+  };
+  const margin = `${-escapedMargin(scene)}px 0 0`;
+  return { ...size, margin, position: "relative", inset: "0", transform: "none", translate: "none" };
+}
+
 function render(scene: Element, request: typeof fetch): Promise<HTMLCanvasElement> {
   // Through the widget's own fetch, so that the app's network log does not fill with fonts and images.
   async function fetchFn(url: string): Promise<string> {
@@ -81,19 +104,18 @@ function render(scene: Element, request: typeof fetch): Promise<HTMLCanvasElemen
     filter: (node) => (node as Element).id !== HOST_ID,
     onCloneEachNode: blank,
     features: { restoreScrollPosition: true },
-    // The copy stands alone, so whatever placed the original must not move it.
-    style: { margin: "0", position: "relative", inset: "0", transform: "none", translate: "none" },
+    style: standingAlone(scene),
   });
 }
 
 function around(target: Box, bounds: Box): Box {
-  const left = Math.max(bounds.left, target.left - 2 * SURROUND);
-  const top = Math.max(bounds.top, target.top - SURROUND);
+  const left = Math.max(bounds.left - EDGE, target.left - 2 * SURROUND);
+  const top = Math.max(bounds.top - EDGE, target.top - SURROUND);
   return {
     left,
     top,
-    right: Math.min(bounds.right, target.right + 2 * SURROUND, left + MAX_SIDE),
-    bottom: Math.min(bounds.bottom, target.bottom + SURROUND, top + MAX_SIDE),
+    right: Math.min(bounds.right + EDGE, target.right + 2 * SURROUND, left + MAX_SIDE),
+    bottom: Math.min(bounds.bottom + EDGE, target.bottom + SURROUND, top + MAX_SIDE),
   };
 }
 

@@ -32,7 +32,7 @@ function summary({ extra, console: lines }: Evidence): string {
   const failures = (extra.failed_responses as unknown[] | undefined)?.length ?? 0;
   const errors = lines.filter((line) => line.startsWith("[error]")).length;
   const found = [count(failures, "failed request"), count(errors, "error")].filter(Boolean);
-  return `Sent with a screenshot${found.length ? `, ${found.join(", ")}` : ""} and your steps`;
+  return ["Includes a screenshot", ...(found.length ? found : ["your steps"])].join(", ");
 }
 
 export function formView({ element, evidence, code }: Subject, draft: Draft, actions: FormActions): View {

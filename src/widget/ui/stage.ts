@@ -4,7 +4,10 @@ import { closest, focused, HOST_ID } from "../page/tree.ts";
 import { attempt } from "../util.ts";
 import { h } from "./dom.ts";
 import { raiseShield } from "./shield.ts";
-import styles from "./styles.css";
+import base from "./styles/base.css";
+import cards from "./styles/cards.css";
+import media from "./styles/media.css";
+import overlay from "./styles/overlay.css";
 
 /** Where the widget draws: a layer above everything else on the page. */
 export interface Stage {
@@ -18,6 +21,7 @@ export interface Stage {
   requestLayout(): void;
 }
 
+const STYLES = tokens + base + overlay + cards + media;
 /** For movement that announces itself to nobody: animations, and changes inside frames and shadow roots. */
 const SWEEP_MS = 300;
 
@@ -29,10 +33,10 @@ export function createStage(config: Config): Stage {
   try {
     // Unlike a style element, a constructed sheet needs nothing from the page's Content-Security-Policy.
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(tokens + styles);
+    sheet.replaceSync(STYLES);
     root.adoptedStyleSheets = [sheet];
   } catch {
-    root.append(h("style", {}, tokens + styles));
+    root.append(h("style", {}, STYLES));
   }
   raiseShield(host);
 

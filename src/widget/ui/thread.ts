@@ -20,9 +20,7 @@ const unsent = new Map<string, string>();
 
 function commentNode({ author, role, body, created_at }: Comment): HTMLElement {
   // History opens with a tag, as in "[status → fixed] Rounded the total".
-  const [, tag, note = ""] =
-    /^(?:\[((?:status|claimed|force|verified|wontfix|edited|linked|attached|removed)[^\]]*)\]\s*)?(.*)$/s.exec(body) ??
-    [];
+  const [, tag, note = ""] = /^(?:\[((?:status|claimed|force|verified|wontfix)[^\]]*)\]\s*)?(.*)$/s.exec(body) ?? [];
   const action = tag
     ?.replace(/ by .*/, "")
     .replace("status →", "marked it")
@@ -133,12 +131,15 @@ export function threadView(opened: Pin, { board, client, endpoint, elementOf, cl
         "p",
         { class: "links" },
         link(pin.links?.pr_url, "Pull request"),
+        thread?.links?.commit && h("span", { class: "source" }, thread.links.commit.slice(0, 10)),
         original && link(`${endpoint}/queue/${original}`, "Merged into another item"),
         link(`${endpoint}/queue/${id}`, "Open in the queue"),
       ),
       !elementOf(id) && pin.dom_selector && h("p", { class: "muted" }, "Its element is not on the page now."),
       !receipt && h("p", { class: "muted" }, "This was reported from somewhere else. Its thread is in the queue."),
-      h("ol", {}, ...comments.map(commentNode)),
+      thread?.links?.diff_summary && h("p", { class: "muted" }, thread.links.diff_summary),
+      // A linked change is shown above, as links.
+      h("ol", {}, ...comments.filter(({ kind }) => kind !== "link").map(commentNode)),
     );
     fill(prompts, ...questions.map(questionNode), verdictNode(pin));
     reply.placeholder = questions.length ? "Answer in your own words" : "Reply";
