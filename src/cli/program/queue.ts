@@ -31,6 +31,16 @@ export function declareQueue(program: Command): void {
     (await import("../commands/show.ts")).show(self.optsWithGlobals(), id),
   );
 
+  command(program, "export [file]", "write the whole queue, attachments included, to a file or to stdout").action(
+    async (file, _options, self) =>
+      (await import("../commands/archive.ts")).exportArchive(self.optsWithGlobals(), file),
+  );
+
+  command(program, "import [file]", "restore an export, from a file or from stdin, into an empty queue").action(
+    async (file, _options, self) =>
+      (await import("../commands/archive.ts")).importArchive(self.optsWithGlobals(), file),
+  );
+
   command(program, "prune", "remove verified and wontfix items that nothing has touched for a while")
     .requiredOption("--older-than <duration>", "such as 90d", duration)
     .option("--project <slug>", "only this project")

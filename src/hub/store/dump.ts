@@ -1,0 +1,64 @@
+import { type Kysely, sql } from "kysely";
+import { ROWS_PER_STATEMENT } from "./database.ts";
+import type { Tables, Tx } from "./tables.ts";
+
+export type Row = Record<string, string | number | null>;
+export type TableName = keyof Tables;
+
+/** Every table with its key. The type makes sure that a new table cannot be left out of an export. */
+const KEYS: Record<TableName, string[]> = {
+  items: ["id"],
+  item_texts: ["id"],
+  item_counts: ["project", "status"],
+  refs: ["id"],
+  ref_users: ["ref_id", "user_hash"],
+  occurrences: ["ref_id", "sighting"],
+  tallies: ["ref_id", "hour", "release", "environment"],
+  clues: ["item_id", "kind", "value", "at"],
+  events: ["id"],
+  attachments: ["id"],
+  releases: ["project", "version"],
+  traffic: ["project", "hour", "instance", "release", "environment"],
+  sources: ["name"],
+  cursors: ["source", "stream", "purpose"],
+  quarantine: ["source", "digest"],
+  subscriptions: ["topic", "destination"],
+  outbox: ["id"],
+  project_keys: ["number"],
+  secrets: ["name"],
+};
+
+export const TABLE_NAMES = Object.keys(KEYS) as TableName[];
+
+function untyped(tx: Tx): Kysely<Record<string, Row>> {
+  return tx as unknown as Kysely<Record<string, Row>>;
+}
+
+/** All of a table, a page at a time. */
+export async function* rowsOf(tx: Tx, table: TableName): AsyncGenerator<Row> {
+  const key = sql.join(KEYS[table].map((column) => sql.ref(column)));
+  const ordered = untyped(tx).selectFrom(table).selectAll().orderBy(key).limit(ROWS_PER_STATEMENT);
+  for (let page = await ordered.execute(); page.length > 0; ) {
+    yield* page;
+    const last = KEYS[table].map((column) => page.at(-1)?.[column]);
+    page = await ordered.where(sql<boolean>`(${key}) > (${sql.join(last)})`).execute();
+  }
+}
+
+/** A row whose key is taken replaces the one that is there. */
+export async function restoreRows(tx: Tx, table: TableName, rows: [Row, ...Row[]]): Promise<void> {
+  const replacing = Object.keys(rows[0]).map((column) => [column, sql.ref(`excluded.${column}`)]);
+  await untyped(tx)
+    .insertInto(table)
+    .values(rows)
+    .onConflict((conflict) => conflict.columns(KEYS[table]).doUpdateSet(Object.fromEntries(replacing)))
+    .execute();
+}
+
+/** Whether there is anything that restored rows could collide with. */
+export async function holdsWork(tx: Tx): Promise<boolean> {
+  for (const table of ["items", "refs", "project_keys"] as const) {
+    if (await tx.selectFrom(table).selectAll().limit(1).executeTakeFirst()) return true;
+  }
+  return false;
+}

@@ -1,0 +1,66 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { Invalid } from "../../src/hub/errors.ts";
+import { parseBody } from "../../src/hub/http/json.ts";
+import { directDoor, prepare } from "../../src/hub/intake/prepare.ts";
+import { createRedactor } from "../../src/hub/redact/redactor.ts";
+import { Report } from "../../src/hub/schema/report.ts";
+
+const NOW = Date.UTC(2026, 2, 2);
+const redactor = createRedactor();
+const take = (report) => prepare({ report }, directDoor("test"), redactor, NOW).sighting.report;
+
+const nestedKeys = ["url", "status", "message", "frames", "causes", "stack", "line", "context", "data", "threads"];
+const { anything } = fc.letrec((tie) => ({
+  anything: fc.oneof(
+    { maxDepth: 4 },
+    fc.jsonValue({ maxDepth: 1, stringUnit: "binary" }),
+    fc.string({ minLength: 1 }).map((text) => text.repeat(700)),
+    fc.array(tie("anything"), { maxLength: 3 }),
+    fc.dictionary(fc.constantFrom(...nestedKeys), tie("anything"), { maxKeys: 3 }),
+  ),
+}));
+const fields = Object.keys(Report.shape).filter((name) => name !== "project" && name !== "title");
+const messyReport = fc
+  .dictionary(fc.constantFrom(...fields), anything)
+  .map((rest) => ({ ...rest, project: "shop", title: "Pay fails" }));
+
+it("makes a valid report of any values at all, given a project and a title", () => {
+  fc.assert(
+    fc.property(messyReport, (sent) => void expect(Report.safeParse(take(sent)).error).toBeUndefined()),
+    { numRuns: 300 },
+  );
+});
+
+it("reads a report the same however its keys are spelt", () => {
+  const spellings = [
+    (key) => key.toUpperCase(),
+    (key) => key.replace(/(?:^|_)(\w)/g, (_, first) => first.toUpperCase()),
+    (key) => key.replaceAll("_", "-"),
+  ];
+  fc.assert(
+    fc.property(messyReport, fc.constantFrom(...spellings), (sent, respell) => {
+      expect(take(Object.fromEntries(Object.entries(sent).map(([key, value]) => [respell(key), value])))).toEqual(
+        take(sent),
+      );
+    }),
+  );
+});
+
+it("parses JSON as JSON.parse does, apart from integers that it would round", () => {
+  const safe = (_key, value) => (typeof value === "number" && Math.abs(value) > 1e15 ? 0 : value);
+  fc.assert(
+    fc.property(fc.jsonValue(), fc.bigInt({ min: 2n ** 53n }), (value, big) => {
+      const json = JSON.stringify(value, safe);
+      expect(parseBody(Buffer.from(`[${json},${big}]`), undefined)).toEqual([JSON.parse(json), String(big)]);
+    }),
+  );
+});
+
+it("refuses any other bytes with a message, never a crash", () => {
+  fc.assert(
+    fc.property(fc.uint8Array(), fc.string(), (bytes, contentType) => {
+      expect(() => take(parseBody(Buffer.from(bytes), contentType))).toThrow(Invalid);
+    }),
+  );
+});
