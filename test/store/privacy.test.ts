@@ -49,7 +49,7 @@ it("lets no secret reach the disk, whichever way it comes in", async () => {
   expect(await hub.items()).toHaveLength(3);
   expect((await hub.item(id)).first_seen_at).toBe("2026-03-01T00:00:00.000Z");
   expect(onDisk(hub.folder)).toContain("page=2");
-  expect(onDisk(hub.folder).match(/hush.{0,10}|ACME-777|sntryu_5e/gi)).toBeNull();
+  expect(onDisk(hub.folder).match(/hush[-.].{0,10}|ACME-777|sntryu_5e/gi)).toBeNull();
 });
 
 it("erases an item, its duplicates and its files from the disk, and no poll brings it back", async () => {

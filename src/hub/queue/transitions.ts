@@ -47,7 +47,7 @@ async function queueWriteBack(tx: Tx, item: Item, now: number): Promise<void> {
   // The time tells one fix's note from the next, so that a connector can recognise a note it has already left.
   const note = `${what} in Loopback Hub (${item.id}, ${new Date(now).toISOString()})${change ? `: ${change}` : "."}`;
   for (const { instance, key, stream, state: upstream } of await refsOf(tx, [item.id])) {
-    if (stream === null || upstream === "merged" || upstream === "deleted") continue;
+    if (stream === null || upstream === "merged") continue;
     const message: WriteBack = { key, state, note, release: item.fixed_in ?? undefined };
     await announce(tx, writeBackTopic(instance), key, message, now);
   }

@@ -1,6 +1,7 @@
 import type { Nullable, SelectQueryBuilder } from "kysely";
 import { chunks, differences } from "../collections.ts";
 import type { Status } from "../schema/vocabulary.ts";
+import { DAY } from "../time.ts";
 import { ROWS_PER_STATEMENT } from "./database.ts";
 import type { Item, Ref, Tables, Tx } from "./tables.ts";
 
@@ -98,12 +99,16 @@ export async function refsWithKeys(tx: Tx, instance: string, keys: string[]): Pr
   return refs;
 }
 
-/** Refs of unfinished items that were last looked up by `before`: those that await proof, then the longest unasked. */
+/**
+ * Refs that were last looked up by `before`: those that await proof, then the longest unasked. A verified item's are
+ * asked after daily, since a merge upstream would send its regression to another item.
+ */
 export function refsToLookUp(tx: Tx, instance: string, before: number, limit: number): Promise<RefOnItem[]> {
   return refsOnItems(tx, instance)
-    .where("status", "in", ["open", "triaged", "in_progress", "fixed"])
+    .where("status", "!=", "wontfix")
     .where("state", "!=", "merged")
     .where("looked_up_at", "<=", before)
+    .where((eb) => eb("status", "!=", "verified").or("looked_up_at", "<=", before - DAY))
     .orderBy((eb) => eb.case().when("status", "=", "fixed").then(0).else(1).end())
     .orderBy("looked_up_at")
     .limit(limit)

@@ -1,10 +1,10 @@
-import type { Kysely } from "kysely";
+import { sql } from "kysely";
 import { withoutNulls } from "../../collections.ts";
 import { newClaim } from "../../rules/claims.ts";
 import { isClosed, newItem } from "../../rules/lifecycle.ts";
 import type { Report } from "../../schema/report.ts";
 import { foldSlug, type Status } from "../../schema/vocabulary.ts";
-import type { SchemaDialect } from "../database.ts";
+import { ROWS_PER_STATEMENT, type SchemaDialect } from "../database.ts";
 import { insertItem } from "../items.ts";
 import { packEvidence } from "../occurrences.ts";
 import { insertRef } from "../refs.ts";
@@ -46,15 +46,14 @@ const TAGS: [RegExp, EventKind][] = [
 
 /** Takes format 0, a database of the original Loopback, to the current format. Attachments stay where they are. */
 export async function adoptOriginal(tx: Tx, dialect: SchemaDialect, now: number): Promise<void> {
-  const original = tx as unknown as Kysely<OriginalTables>;
   const hasAttachments = (await tx.introspection.getTables()).some(({ name }) => name === "attachments");
   if (hasAttachments) await tx.schema.alterTable("attachments").renameTo("original_attachments").execute();
   await migrate(tx, dialect);
 
-  for await (const row of original.selectFrom("feedback").selectAll().stream()) await adoptItem(tx, row, now);
-  for await (const row of original.selectFrom("comments").selectAll().stream()) await adoptComment(tx, row);
+  for await (const row of rowsOf(tx, "feedback")) await adoptItem(tx, row, now);
+  for await (const row of rowsOf(tx, "comments")) await adoptComment(tx, row);
   if (hasAttachments) {
-    for await (const row of original.selectFrom("original_attachments").selectAll().stream()) {
+    for await (const row of rowsOf(tx, "original_attachments")) {
       const { feedback_id, created_at, ...attachment } = row;
       const adopted = { ...attachment, item_id: feedback_id, created_at: Date.parse(created_at), digest: null };
       await tx.insertInto("attachments").values(adopted).execute();
@@ -62,6 +61,15 @@ export async function adoptOriginal(tx: Tx, dialect: SchemaDialect, now: number)
   }
   for (const table of ["original_attachments", "comments", "feedback"]) {
     await tx.schema.dropTable(table).ifExists().execute();
+  }
+}
+
+async function* rowsOf<Name extends keyof OriginalTables>(tx: Tx, table: Name): AsyncGenerator<OriginalTables[Name]> {
+  for (let offset = 0; ; offset += ROWS_PER_STATEMENT) {
+    const page = sql<OriginalTables[Name]>`select * from ${sql.table(table)} order by rowid limit ${ROWS_PER_STATEMENT} offset ${offset}`;
+    const { rows } = await page.execute(tx);
+    if (rows.length === 0) return;
+    yield* rows;
   }
 }
 

@@ -19,10 +19,10 @@ export async function openSqlite(path: string, now: number): Promise<Database> {
     if (!existsSync(path)) writeFileSync(path, "", { flag: "a", mode: PRIVATE_FILE });
     const opened = new SqliteDatabase(path);
     database = opened;
+    // A file that is not ours is refused before even its journal mode is changed.
+    const isReady = await opened.read(async (tx) => !(await isOriginal(tx)) && isCurrent(tx, sqliteSchema));
     await opened.configure();
-    if (!(await opened.read((tx) => isCurrent(tx, sqliteSchema)))) {
-      await opened.write((tx) => upgrade(opened, tx, path, now));
-    }
+    if (!isReady) await opened.write((tx) => upgrade(opened, tx, path, now));
     return opened;
   } catch (error) {
     await database?.close();
@@ -32,13 +32,15 @@ export async function openSqlite(path: string, now: number): Promise<Database> {
   }
 }
 
-async function upgrade(database: SqliteDatabase, tx: Tx, path: string, now: number): Promise<void> {
+async function isOriginal(tx: Tx): Promise<boolean> {
   const tables = (await sqliteSchema.version(tx)) === 0 ? await tx.introspection.getTables() : [];
-  if (tables.length === 0) return migrate(tx, sqliteSchema);
+  if (tables.length === 0) return false;
+  if (tables.some(({ name, columns }) => name === "feedback" && columns.some((c) => c.name === "links_json"))) return true;
+  throw new SetupError("it belongs to another program. Choose another file with --db.");
+}
 
-  if (!tables.some(({ name, columns }) => name === "feedback" && columns.some((c) => c.name === "links_json"))) {
-    throw new SetupError("it belongs to another program. Choose another file with --db.");
-  }
+async function upgrade(database: SqliteDatabase, tx: Tx, path: string, now: number): Promise<void> {
+  if (!(await isOriginal(tx))) return migrate(tx, sqliteSchema);
   const backup = `${path}.format-0.${now}.bak`;
   writeFileSync(backup, "", { mode: PRIVATE_FILE });
   await database.backUp(backup);

@@ -1,0 +1,70 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { Conflict } from "../../src/hub/errors.ts";
+import { claim, isClaimed, lapse, refuseStranger } from "../../src/hub/rules/claims.ts";
+import { isClosed, newItem, transition } from "../../src/hub/rules/lifecycle.ts";
+import { DEFAULT_POLICY } from "../../src/hub/rules/policy.ts";
+import { isRegression } from "../../src/hub/rules/regression.ts";
+import { compareVersions } from "../../src/hub/rules/versions.ts";
+import { Status } from "../../src/hub/schema/vocabulary.ts";
+import { DAY, HOUR } from "../../src/hub/time.ts";
+
+it.each([
+  ["2.9.0", "com.shop@2.10.0+41"],
+  ["com.shop@2.10.0+9", "com.shop@2.10.0+41"],
+  ["2.4.1-rc.2", "2.4.1-rc.10"],
+  ["2.4.1-rc.10", "v2.4.1"],
+  ["2.4 (99)", "2.4 (311)"],
+  ["2026.9.30", "2026.10.1"],
+])("orders %s before %s", (older, newer) => {
+  expect([Math.sign(compareVersions(older, newer)), Math.sign(compareVersions(newer, older))]).toEqual([-1, 1]);
+});
+
+it.each([
+  ["9d03f1a", "c41b7e2"],
+  ["1.0.0+9d03f1a", "1.0.0+c41b7e2"],
+  ["web@1.0.0", "api@2.0.0"],
+])("leaves %s and %s to their first sightings", (one, other) => {
+  expect(compareVersions(one, other)).toBeUndefined();
+});
+
+const step = fc.oneof(
+  fc.record({ claimBy: fc.record({ agent: fc.constantFrom("ada", "bob"), process: fc.constantFrom("p1", "p2") }), force: fc.boolean() }),
+  fc.record({ status: fc.constantFrom(...Status.options) }),
+  fc.record({ wait: fc.integer({ min: 1, max: 3 * HOUR }) }),
+);
+
+it("keeps an item consistent through any sequence of claims, statuses and waits", () => {
+  fc.assert(
+    fc.property(fc.array(step, { minLength: 1, maxLength: 30 }), (steps) => {
+      let [item, now, holder] = [newItem("fb_1", {}, "test", {}, 1), 1, undefined];
+      for (const { claimBy, force, status, wait = 0 } of steps) {
+        now += wait;
+        if (item.claim_id && !isClaimed(item, now)) item = { ...item, ...lapse(item) };
+        const isAnothers = isClaimed(item, now) && JSON.stringify(claimBy) !== holder;
+        if (claimBy && isAnothers) expect(() => refuseStranger(item, claimBy, now)).toThrow(Conflict);
+        if (claimBy && isAnothers && !force) expect(() => claim(item, claimBy, force, now)).toThrow(Conflict);
+        else if (claimBy) [item, holder] = [{ ...item, ...claim(item, claimBy, force, now) }, JSON.stringify(claimBy)];
+        else if (status) item = { ...item, ...transition(item, status, "human", now) };
+
+        if (["open", "triaged"].includes(item.status)) expect([item.assignee_agent, item.claim_id]).toEqual([null, null]);
+        expect(item.closed_at !== null).toBe(isClosed(item.status));
+        expect(item.verified_by !== null).toBe(item.status === "verified");
+      }
+    }),
+  );
+});
+
+it("reopens a deployed fix for exactly the later failures of builds that have it", () => {
+  const numbers = fc.tuple(fc.nat(12), fc.nat(12));
+  const closed_at = 100 * DAY;
+  fc.assert(
+    fc.property(numbers, numbers, fc.integer({ min: -9 * DAY, max: 9 * DAY }), fc.boolean(), (fixed, failed, after, polled) => {
+      const fix = { item: { status: "fixed", closed_at, fixed_in: fixed.join("."), deployed_at: closed_at }, releases: [], failedIn: [] };
+      const failure = { occurredAt: closed_at + after, release: `shop@${failed.join(".")}.0+7`, polled };
+      const hasTheFix = failed[0] * 100 + failed[1] >= fixed[0] * 100 + fixed[1];
+      expect(isRegression(fix, failure, DEFAULT_POLICY)).toBe(after > 0 && hasTheFix);
+    }),
+    { numRuns: 500 },
+  );
+});
