@@ -18,7 +18,12 @@ describe("regression", () => {
 
     const { text, data } = await hub.call("claim_feedback", { agent: "bob" });
 
-    expect(data).toMatchObject({ id, regressions: 1, release: "com.shop@1.1.0+7", links: { pr_url: "https://example.com/pr/7" } });
+    expect(data).toMatchObject({
+      id,
+      regressions: 1,
+      release: "com.shop@1.1.0+7",
+      links: { pr_url: "https://example.com/pr/7" },
+    });
     expect(text.split("\n\n")[1].split("\n")).toEqual([
       "## Regression: the earlier fix did not hold",
       'It was fixed by "ada" at 2026-03-02T09:05:00.000Z, and shipped in 1.1.0. It happened again at 2026-03-02T10:06:00.000Z in com.shop@1.1.0+7 in production.',
@@ -66,17 +71,20 @@ describe("regression", () => {
     ["fixed", undefined, { release: "2.10.0" }, "open"],
     ["fixed", "9d03f1a", { release: "9d03f1a" }, "open"],
     ["fixed", "9d03f1a", { release: "2.9.0" }, "fixed"],
-  ])("takes a %s item, deployed in %s, with a direct report of %j, to %s", async (status, deployed, fields, outcome) => {
-    const clock = controlledClock();
-    const hub = await startTestHub({ clock });
-    const { id } = await hub.report(crash({ release: "2.9.0" }));
-    clock.advance(MINUTE);
-    await hub.setStatus(id, status);
-    if (deployed) await hub.deployed(deployed);
-    clock.advance(1);
+  ])(
+    "takes a %s item, deployed in %s, with a direct report of %j, to %s",
+    async (status, deployed, fields, outcome) => {
+      const clock = controlledClock();
+      const hub = await startTestHub({ clock });
+      const { id } = await hub.report(crash({ release: "2.9.0" }));
+      clock.advance(MINUTE);
+      await hub.setStatus(id, status);
+      if (deployed) await hub.deployed(deployed);
+      clock.advance(1);
 
-    expect((await hub.report(crash(fields))).item).toMatchObject({ status: outcome, occurrences: 2 });
-  });
+      expect((await hub.report(crash(fields))).item).toMatchObject({ status: outcome, occurrences: 2 });
+    },
+  );
 
   it("counts only the environments that the config names", async () => {
     const clock = controlledClock();
@@ -100,7 +108,9 @@ describe("verification", () => {
 
     await pass(16, "1.1.0");
     expect(await item()).toMatchObject({ status: "verified", verified_by: "production" });
-    expect((await item()).comments.at(-1).body).toBe("[verified] By production: in 1.1.0; quiet for 25 h of the 24 h needed; it was 40 a day.");
+    expect((await item()).comments.at(-1).body).toBe(
+      "[verified] By production: in 1.1.0; quiet for 25 h of the 24 h needed; it was 40 a day.",
+    );
   });
 
   it("notices a newer release by itself", async () => {
@@ -116,7 +126,12 @@ describe("verification", () => {
     ["an app that nobody uses", () => {}, undefined, /no use of a build with the fix/],
     ["an app that only old builds use", () => {}, "1.0.0", /no use of a build with the fix/],
     ["an outage of one poller", ({ sentry }) => sentry.fail({ times: Infinity }), "1.1.0", /^in 1.1.0/],
-    ["an issue that is suppressed", ({ posthog, posthogId }) => posthog.setStatus(posthogId, "suppressed"), "1.1.0", /suppressed in posthog/],
+    [
+      "an issue that is suppressed",
+      ({ posthog, posthogId }) => posthog.setStatus(posthogId, "suppressed"),
+      "1.1.0",
+      /suppressed in posthog/,
+    ],
     ["an issue that is archived", ({ sentry, sentryId }) => sentry.archive(sentryId), "1.1.0", /archived in sentry/],
   ])("is never given by %s", async (_name, disturb, version, reason) => {
     const production = await fixedInProduction();
@@ -166,8 +181,14 @@ it("ships a fix with `deployed`, but not with a rollback or another app's releas
   const hub = await home.serve();
   const { id } = await hub.report(crash({ release: "web@2.4.0" }));
   await hub.setStatus(id, "fixed");
-  const shipped = async (release) => (await home.json("deployed", "Shop", "--release", release, "--commit", "9d03f1a")).items;
+  const shipped = async (release) =>
+    (await home.json("deployed", "Shop", "--release", release, "--commit", "9d03f1a")).items;
 
-  expect([await shipped("web@2.3.0"), await shipped("api@9.0.0"), await shipped("web@2.4.1"), await shipped("web@2.4.2")]).toEqual([[], [], [id], []]);
+  expect([
+    await shipped("web@2.3.0"),
+    await shipped("api@9.0.0"),
+    await shipped("web@2.4.1"),
+    await shipped("web@2.4.2"),
+  ]).toEqual([[], [], [id], []]);
   expect((await hub.item(id)).fixed_in).toBe("web@2.4.1");
 });

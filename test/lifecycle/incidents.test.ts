@@ -8,22 +8,35 @@ it("makes one item of an exception that two vendors, an SDK and a debug menu saw
   const { hub, fail, poll, item } = await startProduction();
   fail({ count: 12 });
   await poll();
-  await hub.report({ source: "ios", error: { stack: "TypeError: card is undefined\n    at pay (/Users/ann/shop/src/cart.js:21:9)" } });
+  await hub.report({
+    source: "ios",
+    error: { stack: "TypeError: card is undefined\n    at pay (/Users/ann/shop/src/cart.js:21:9)" },
+  });
   const frames = [{ filename: "src/cart.js", lineno: 18, function: "pay", in_app: true }];
   const event = { exception: { values: [{ type: ERROR.type, value: ERROR.message, stacktrace: { frames } }] } };
-  await hub.request("POST", new URL((await hub.keys()).sentry_tunnel).pathname, { body: `{}\n{"type":"event"}\n${JSON.stringify(event)}` });
+  await hub.request("POST", new URL((await hub.keys()).sentry_tunnel).pathname, {
+    body: `{}\n{"type":"event"}\n${JSON.stringify(event)}`,
+  });
 
   expect(await hub.items()).toHaveLength(1);
   expect(await item()).toMatchObject({
     occurrences: 12,
     origin: expect.stringMatching(/^source /),
-    refs: [{ source: "sentry", count: 12 }, { source: "posthog", count: 12 }, { source: "ios", count: 1 }, { source: "sentry", count: 1 }],
+    refs: [
+      { source: "sentry", count: 12 },
+      { source: "posthog", count: 12 },
+      { source: "ios", count: 1 },
+      { source: "sentry", count: 1 },
+    ],
   });
 });
 
 it("links rather than merges what a person wrote about the same error", async () => {
   const hub = await startTestHub();
-  const [automatic, written] = [await hub.report(crash()), await hub.report(crash({ reporter: "human", title: "Pay does nothing" }))];
+  const [automatic, written] = [
+    await hub.report(crash()),
+    await hub.report(crash({ reporter: "human", title: "Pay does nothing" })),
+  ];
 
   expect((await hub.item(written.id)).related).toMatchObject([{ id: automatic.id, reason: "same error" }]);
 });
@@ -32,10 +45,16 @@ describe("related items", () => {
   it("show a pin the back-end exception behind its failed request", async () => {
     const hub = await startTestHub();
     const trace = "4bf92f3577b34da6a3ce929d0e0e4736";
-    const pin = await hub.report({ source: "widget", title: "Pay spins", network: [{ url: "/pay", status: 500, trace_id: `00-${trace}-00f067aa0ba902b7-01` }] });
+    const pin = await hub.report({
+      source: "widget",
+      title: "Pay spins",
+      network: [{ url: "/pay", status: 500, trace_id: `00-${trace}-00f067aa0ba902b7-01` }],
+    });
     const server = await hub.report(crash({ trace_id: trace }));
     // The storm that follows must not push the link out.
-    await hub.request("POST", "/ingest", { json: times(900, (place) => crash({ project: "shop", trace_id: `t${place}` })) });
+    await hub.request("POST", "/ingest", {
+      json: times(900, (place) => crash({ project: "shop", trace_id: `t${place}` })),
+    });
 
     const { text } = await hub.call("get_feedback", { id: pin.id });
 
@@ -65,7 +84,10 @@ describe("related items", () => {
 describe("merging by hand", () => {
   async function merged() {
     const hub = await startTestHub();
-    const [kept, duplicate] = [(await hub.report({ title: "Kept", fingerprint: "a" })).id, (await hub.report({ title: "Copy", fingerprint: "b" })).id];
+    const [kept, duplicate] = [
+      (await hub.report({ title: "Kept", fingerprint: "a" })).id,
+      (await hub.report({ title: "Copy", fingerprint: "b" })).id,
+    ];
     await hub.call("update_feedback", { id: duplicate, duplicate_of: kept });
     return { hub, kept, duplicate };
   }
@@ -79,12 +101,18 @@ describe("merging by hand", () => {
     expect((await hub.call("claim_feedback", { id: duplicate, agent: "ada" })).text).toContain(`merged into ${kept}`);
 
     await hub.call("update_feedback", { id: duplicate, duplicate_of: null });
-    expect(await hub.items({ sort: "occurrences" })).toMatchObject([{ id: duplicate, status: "open", occurrences: 2 }, { id: kept, occurrences: 1 }]);
+    expect(await hub.items({ sort: "occurrences" })).toMatchObject([
+      { id: duplicate, status: "open", occurrences: 2 },
+      { id: kept, occurrences: 1 },
+    ]);
   });
 
   it("follows a chain to its end, and refuses a circle or another project", async () => {
     const { hub, kept, duplicate } = await merged();
-    const [third, foreign] = [await hub.report({ title: "Third" }), await hub.report({ title: "Foreign", project: "blog" })];
+    const [third, foreign] = [
+      await hub.report({ title: "Third" }),
+      await hub.report({ title: "Foreign", project: "blog" }),
+    ];
 
     for (const duplicate_of of [kept, duplicate, foreign.id, "fb_none"]) {
       expect((await hub.call("update_feedback", { id: kept, duplicate_of })).isError).toBe(true);
@@ -100,7 +128,8 @@ describe("escalation", () => {
   async function steady() {
     const clock = controlledClock();
     const hub = await startTestHub({ clock });
-    const send = (count) => hub.request("POST", "/ingest", { json: times(count, () => crash({ project: "shop", severity: "p2" })) });
+    const send = (count) =>
+      hub.request("POST", "/ingest", { json: times(count, () => crash({ project: "shop", severity: "p2" })) });
     for (let day = 0; day < 3; day++) await send(24).then(() => clock.advance(DAY));
     const [{ id }] = await hub.items();
     return { hub, send, id };
@@ -115,7 +144,9 @@ describe("escalation", () => {
 
     expect(await hub.item(id)).toMatchObject({
       severity: "p1",
-      comments: [{ body: "[escalated] 200 occurrences within two hours, where 2 was usual. Severity raised from p2 to p1." }],
+      comments: [
+        { body: "[escalated] 200 occurrences within two hours, where 2 was usual. Severity raised from p2 to p1." },
+      ],
     });
   });
 

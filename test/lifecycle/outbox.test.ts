@@ -40,7 +40,10 @@ describe("write-back", () => {
     const { sentry, sentryId, clock } = production;
     sentry.fail({ match: /POST .*(notes|comments)/, applied: true, times: Infinity });
     await production.hub.deliver();
-    expect((await production.hub.request("GET", "/sources")).body.sources[0].write_back).toMatchObject({ waiting: 1, error: expect.any(String) });
+    expect((await production.hub.request("GET", "/sources")).body.sources[0].write_back).toMatchObject({
+      waiting: 1,
+      error: expect.any(String),
+    });
 
     sentry.recover();
     await production.restart();
@@ -65,13 +68,19 @@ describe("a change upstream", () => {
     expect(await item()).toMatchObject({
       status: "open",
       refs: [{ state: "resolved" }, { state: "archived" }],
-      comments: [{ body: expect.stringMatching(/was resolved in sentry/) }, { body: expect.stringMatching(/was archived in posthog/) }],
+      comments: [
+        { body: expect.stringMatching(/was resolved in sentry/) },
+        { body: expect.stringMatching(/was archived in posthog/) },
+      ],
     });
   });
 
   it("merges two items when their issues are merged, without counting anything twice", async () => {
     const { hub, sentry, poll, item } = await startProduction();
-    const [small, large] = [sentry.record({ error: "Error: small", count: 2 }), sentry.record({ error: "Error: large", count: 5 })];
+    const [small, large] = [
+      sentry.record({ error: "Error: small", count: 2 }),
+      sentry.record({ error: "Error: large", count: 5 }),
+    ];
     await poll();
 
     sentry.merge(small, large);
@@ -97,7 +106,9 @@ describe("webhooks", () => {
 
   it("tell of an urgent item, a regression, a verification and a failing source, once each and signed", async () => {
     const hook = await listener();
-    const { hub, id, sentry, fail, poll, clock } = await fixedInProduction({ config: { webhooks: [{ url: hook.url, secret: "signing-secret" }] } });
+    const { hub, id, sentry, fail, poll, clock } = await fixedInProduction({
+      config: { webhooks: [{ url: hook.url, secret: "signing-secret" }] },
+    });
     await hub.deliver();
     hook.received.length = 0;
 
@@ -122,7 +133,9 @@ describe("webhooks", () => {
       { event: "source_failing", source: "sentry" },
     ]);
     for (const { headers, body } of hook.received) {
-      const signed = createHmac("sha256", "signing-secret").update(`${headers["loopback-timestamp"]}.${body}`).digest("hex");
+      const signed = createHmac("sha256", "signing-secret")
+        .update(`${headers["loopback-timestamp"]}.${body}`)
+        .digest("hex");
       expect(headers["loopback-signature"]).toBe(`sha256=${signed}`);
     }
     expect(onDisk(hub.folder) + JSON.stringify(hub.logs)).not.toContain("private-path");
@@ -135,6 +148,8 @@ describe("webhooks", () => {
 
     await hub.report({ title: "<!channel> & <https://evil.example|click>", severity: "p1" });
 
-    await expect.poll(() => hook.received[0]?.json.text).toContain("Urgent: &lt;!channel&gt; &amp; &lt;https://evil.example|click&gt;");
+    await expect
+      .poll(() => hook.received[0]?.json.text)
+      .toContain("Urgent: &lt;!channel&gt; &amp; &lt;https://evil.example|click&gt;");
   });
 });

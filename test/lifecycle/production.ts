@@ -22,12 +22,33 @@ export async function startProduction({ writeBack = false, config, folder } = {}
     ...{ clock, sentry, posthog, hub: await open() },
 
     /** Both vendors see the failure, and each spells the release in its own way. Gives their issues' ids. */
-    fail({ version = "1.0.0", at = clock(), arrivesAt = Math.max(at, clock()), environment = "production", count = 1 } = {}) {
+    fail({
+      version = "1.0.0",
+      at = clock(),
+      arrivesAt = Math.max(at, clock()),
+      environment = "production",
+      count = 1,
+    } = {}) {
       const frames = [{ filename: "app:///src/cart.js", lineNo: 18, function: "pay", inApp: true }];
       const error = `${ERROR.type}: ${ERROR.message}`;
       return {
-        sentryId: sentry.record({ error, frames, release: version ? `com.shop@${version}+7` : undefined, at, arrivesAt, environment, count }),
-        posthogId: posthog.exception({ error: ERROR, version: version ?? undefined, at, arrivedAt: arrivesAt, environment, count }),
+        sentryId: sentry.record({
+          error,
+          frames,
+          release: version ? `com.shop@${version}+7` : undefined,
+          at,
+          arrivesAt,
+          environment,
+          count,
+        }),
+        posthogId: posthog.exception({
+          error: ERROR,
+          version: version ?? undefined,
+          at,
+          arrivedAt: arrivesAt,
+          environment,
+          count,
+        }),
       };
     },
 

@@ -29,7 +29,10 @@ it.each([
 });
 
 const step = fc.oneof(
-  fc.record({ claimBy: fc.record({ agent: fc.constantFrom("ada", "bob"), process: fc.constantFrom("p1", "p2") }), force: fc.boolean() }),
+  fc.record({
+    claimBy: fc.record({ agent: fc.constantFrom("ada", "bob"), process: fc.constantFrom("p1", "p2") }),
+    force: fc.boolean(),
+  }),
   fc.record({ status: fc.constantFrom(...Status.options) }),
   fc.record({ wait: fc.integer({ min: 1, max: 3 * HOUR }) }),
 );
@@ -47,7 +50,8 @@ it("keeps an item consistent through any sequence of claims, statuses and waits"
         else if (claimBy) [item, holder] = [{ ...item, ...claim(item, claimBy, force, now) }, JSON.stringify(claimBy)];
         else if (status) item = { ...item, ...transition(item, status, "human", now) };
 
-        if (["open", "triaged"].includes(item.status)) expect([item.assignee_agent, item.claim_id]).toEqual([null, null]);
+        if (["open", "triaged"].includes(item.status))
+          expect([item.assignee_agent, item.claim_id]).toEqual([null, null]);
         expect(item.closed_at !== null).toBe(isClosed(item.status));
         expect(item.verified_by !== null).toBe(item.status === "verified");
       }
@@ -59,12 +63,22 @@ it("reopens a deployed fix for exactly the later failures of builds that have it
   const numbers = fc.tuple(fc.nat(12), fc.nat(12));
   const closed_at = 100 * DAY;
   fc.assert(
-    fc.property(numbers, numbers, fc.integer({ min: -9 * DAY, max: 9 * DAY }), fc.boolean(), (fixed, failed, after, polled) => {
-      const fix = { item: { status: "fixed", closed_at, fixed_in: fixed.join("."), deployed_at: closed_at }, releases: [], failedIn: [] };
-      const failure = { occurredAt: closed_at + after, release: `shop@${failed.join(".")}.0+7`, polled };
-      const hasTheFix = failed[0] * 100 + failed[1] >= fixed[0] * 100 + fixed[1];
-      expect(isRegression(fix, failure, DEFAULT_POLICY)).toBe(after > 0 && hasTheFix);
-    }),
+    fc.property(
+      numbers,
+      numbers,
+      fc.integer({ min: -9 * DAY, max: 9 * DAY }),
+      fc.boolean(),
+      (fixed, failed, after, polled) => {
+        const fix = {
+          item: { status: "fixed", closed_at, fixed_in: fixed.join("."), deployed_at: closed_at },
+          releases: [],
+          failedIn: [],
+        };
+        const failure = { occurredAt: closed_at + after, release: `shop@${failed.join(".")}.0+7`, polled };
+        const hasTheFix = failed[0] * 100 + failed[1] >= fixed[0] * 100 + fixed[1];
+        expect(isRegression(fix, failure, DEFAULT_POLICY)).toBe(after > 0 && hasTheFix);
+      },
+    ),
     { numRuns: 500 },
   );
 });

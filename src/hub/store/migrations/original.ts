@@ -66,7 +66,9 @@ export async function adoptOriginal(tx: Tx, dialect: SchemaDialect, now: number)
 
 async function* rowsOf<Name extends keyof OriginalTables>(tx: Tx, table: Name): AsyncGenerator<OriginalTables[Name]> {
   for (let offset = 0; ; offset += ROWS_PER_STATEMENT) {
-    const page = sql<OriginalTables[Name]>`select * from ${sql.table(table)} order by rowid limit ${ROWS_PER_STATEMENT} offset ${offset}`;
+    const page = sql<
+      OriginalTables[Name]
+    >`select * from ${sql.table(table)} order by rowid limit ${ROWS_PER_STATEMENT} offset ${offset}`;
     const { rows } = await page.execute(tx);
     if (rows.length === 0) return;
     yield* rows;

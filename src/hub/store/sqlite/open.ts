@@ -35,7 +35,8 @@ export async function openSqlite(path: string, now: number): Promise<Database> {
 async function isOriginal(tx: Tx): Promise<boolean> {
   const tables = (await sqliteSchema.version(tx)) === 0 ? await tx.introspection.getTables() : [];
   if (tables.length === 0) return false;
-  if (tables.some(({ name, columns }) => name === "feedback" && columns.some((c) => c.name === "links_json"))) return true;
+  if (tables.some(({ name, columns }) => name === "feedback" && columns.some((c) => c.name === "links_json")))
+    return true;
   throw new SetupError("it belongs to another program. Choose another file with --db.");
 }
 
