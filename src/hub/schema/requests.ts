@@ -10,7 +10,7 @@ export function word<Words extends z.ZodEnum>(words: Words): z.ZodType<z.output<
 }
 
 /** A list, or one text with commas, as a query string or a flag would give it. */
-function several<T>(one: z.ZodType<T>): z.ZodType<T[]> {
+export function several<T>(one: z.ZodType<T>): z.ZodType<T[]> {
   const split = (value: unknown): unknown[] =>
     [value].flat().flatMap((v) => (typeof v === "string" ? v.split(",") : v));
   return z.preprocess((value) => split(value).filter((part) => part !== ""), z.array(one).min(1));

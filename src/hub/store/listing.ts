@@ -16,7 +16,7 @@ const ORDERS: Record<ListQuery["sort"], (items: ItemQuery) => ItemQuery> = {
   occurrences: (items) => items.orderBy("occurrences", "desc"),
 };
 
-function matching(db: Database, tx: Tx, filter: ItemFilter): ItemQuery {
+export function matching(db: Database, tx: Tx, filter: ItemFilter): ItemQuery {
   let items: ItemQuery = tx.selectFrom("items");
   for (const name of EXACT_FILTERS) {
     const value = filter[name];

@@ -1,3 +1,31 @@
+import * as z from "zod";
+import { actOnItems, BulkAction } from "../../queue/bulk.ts";
+import { getOverview } from "../../queue/overview.ts";
+import { getTrends, Period } from "../../queue/trends.ts";
+import { ItemFilter, ItemId, parse, several } from "../../schema/requests.ts";
+import { jsonOf } from "../body.ts";
 import type { Routes } from "../server.ts";
+import { Author } from "./items.ts";
+import { filledIn } from "./lists.ts";
 
-export const dashboardRoutes: Routes = () => {};
+const MOST_IDS = 200;
+
+const Ids = several(ItemId).refine((ids) => ids.length <= MOST_IDS, `At most ${MOST_IDS} at a time`);
+const OverviewQuery = ItemFilter.omit({ status: true });
+const TrendsQuery = z.object({ ids: Ids, period: Period.default("14d") });
+const Batch = z.looseObject({ ids: Ids, author: Author });
+
+export const dashboardRoutes: Routes = (app, { hub }) => {
+  app.get("/overview", (request) => getOverview(hub, parse(OverviewQuery, filledIn(request), "Invalid query")));
+
+  app.get("/trends", (request) => {
+    const { ids, period } = parse(TrendsQuery, filledIn(request), "Invalid query");
+    return getTrends(hub, ids, period);
+  });
+
+  app.post("/bulk", async (request, reply) => {
+    const { ids, author, ...action } = parse(Batch, await jsonOf(request), "Invalid bulk action");
+    const result = await actOnItems(hub, ids, parse(BulkAction, action, "Invalid bulk action"), author);
+    return reply.code(result.ok ? 200 : 207).send(result);
+  });
+};
