@@ -1,0 +1,55 @@
+import type { BulkAction, BulkResult } from "../../hub/queue/bulk.ts";
+import type { Edit } from "../../hub/schema/requests.ts";
+import type { Status } from "../../hub/schema/vocabulary.ts";
+import type { PollResult } from "../../sources/runner/poll.ts";
+import { authorName } from "../lib/preferences.ts";
+import { itemPath } from "../lib/router.tsx";
+import { refresh } from "./cache.ts";
+import { request, send, withParams } from "./client.ts";
+import { feedbackPath } from "./queries.ts";
+
+/** Resolves once the page shows the change, so that nothing flickers back to its old value. */
+async function shown<Reply>(change: Promise<Reply>): Promise<Reply> {
+  const reply = await change;
+  await refresh();
+  return reply;
+}
+
+function signed<Reply>(method: string, path: string, body: object): Promise<Reply> {
+  return shown(send(method, path, { ...body, author: authorName.get() }));
+}
+
+export function editItem(id: string, edit: Edit): Promise<unknown> {
+  return signed("PATCH", feedbackPath(id), edit);
+}
+
+export function setStatus(id: string, status: Status, note?: string): Promise<unknown> {
+  return signed("POST", `${itemPath(id)}/status`, { status, note });
+}
+
+export function addComment(id: string, body: string): Promise<unknown> {
+  return signed("POST", `${itemPath(id)}/comment`, { body });
+}
+
+/** The caller leaves the item's page, so nothing is read again here. */
+export function deleteItem(id: string): Promise<unknown> {
+  return request(feedbackPath(id), { method: "DELETE" });
+}
+
+export function actOnItems(ids: string[], action: BulkAction): Promise<BulkResult> {
+  return signed("POST", "/bulk", { ids, ...action });
+}
+
+export function attach(id: string, file: File, intent: string, target?: string): Promise<unknown> {
+  const query = { name: file.name, intent, target, author: authorName.get() };
+  return shown(request(withParams(`${feedbackPath(id)}/attachments`, query), { method: "POST", body: file }));
+}
+
+export function detach(id: string, attachmentId: string): Promise<unknown> {
+  const path = withParams(`${feedbackPath(id)}/attachments/${attachmentId}`, { author: authorName.get() });
+  return shown(request(path, { method: "DELETE" }));
+}
+
+export function pollSource(name: string): Promise<PollResult> {
+  return shown(send("POST", `/sources/${encodeURIComponent(name)}/poll`));
+}

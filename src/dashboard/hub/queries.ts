@@ -1,0 +1,41 @@
+import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { ItemDetails } from "../../hub/queue/details.ts";
+import type { Overview } from "../../hub/queue/overview.ts";
+import type { Period, Trends } from "../../hub/queue/trends.ts";
+import type { ItemView, Page } from "../../hub/queue/views.ts";
+import type { SourceHealth } from "../../sources/health.ts";
+import { type Params, request, withParams } from "./client.ts";
+
+/** For what changes without touching an item, and so without waking `/changes`. */
+const SOURCES_EVERY_MS = 10_000;
+
+function useHub<Reply>(path: string, options: Partial<UseQueryOptions<Reply>> = {}): UseQueryResult<Reply> {
+  return useQuery({ queryKey: [path], queryFn: ({ signal }) => request<Reply>(path, { signal }), ...options });
+}
+
+export function feedbackPath(id: string): string {
+  return `/feedback/${encodeURIComponent(id)}`;
+}
+
+export function useItems(query: Params): UseQueryResult<Page<ItemView>> {
+  return useHub<Page<ItemView>>(withParams("/feedback", { ...query, view: "list" }), {
+    placeholderData: keepPreviousData,
+  });
+}
+
+export function useItem(id: string): UseQueryResult<ItemDetails> {
+  return useHub(feedbackPath(id));
+}
+
+export function useOverview(filters: Params = {}): UseQueryResult<Overview> {
+  return useHub<Overview>(withParams("/overview", filters), { placeholderData: keepPreviousData });
+}
+
+export function useTrends(ids: string[], period: Period): UseQueryResult<Trends> {
+  const path = withParams("/trends", { ids: ids.toSorted().join(), period });
+  return useHub<Trends>(path, { enabled: ids.length > 0, placeholderData: keepPreviousData });
+}
+
+export function useSources(): UseQueryResult<{ sources: SourceHealth[] }> {
+  return useHub("/sources", { refetchInterval: SOURCES_EVERY_MS });
+}

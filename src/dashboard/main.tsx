@@ -1,0 +1,18 @@
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { cache } from "./hub/cache.ts";
+import { followChanges } from "./hub/live.ts";
+import { applyTheme } from "./lib/preferences.ts";
+import { App } from "./shell/app.tsx";
+
+applyTheme();
+void followChanges();
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={cache}>
+      <App />
+    </QueryClientProvider>
+  </StrictMode>,
+);

@@ -1,0 +1,81 @@
+import type { ReactNode } from "react";
+import type { Overview } from "../../hub/queue/overview.ts";
+import type { ListQuery } from "../../hub/schema/requests.ts";
+import { navigate } from "../lib/router.tsx";
+import { SEVERITY_CHOICES, TYPE_CHOICES } from "../ui/badges.tsx";
+import { Button } from "../ui/button.tsx";
+import { Icon } from "../ui/icons.tsx";
+import { type Choice, ChoiceMenu } from "../ui/menu.tsx";
+import { type FilterName, filtersOf, type QueueView, queuePath, unfilteredPath } from "./filters.ts";
+
+const SORTS: Choice<ListQuery["sort"]>[] = [
+  { value: "priority", label: "Priority" },
+  { value: "last_seen", label: "Last seen" },
+  { value: "occurrences", label: "Occurrences" },
+];
+
+const named = (names: string[] = []): Choice[] => names.map((name) => ({ value: name, label: name }));
+
+export function FilterBar({ view, overview }: { view: QueueView; overview?: Overview }): ReactNode {
+  const filters: [FilterName, string, Choice[]?][] = [
+    ["project", "Project", named(overview?.projects.map(({ name }) => name))],
+    ["source", "Source", named(overview?.sources)],
+    ["type", "Type", TYPE_CHOICES],
+    ["severity", "Severity", SEVERITY_CHOICES],
+    ["assignee_agent", "Assignee", named(overview?.assignees)],
+    // These are set by links on an item's page, and show only then.
+    ["release", "Release"],
+    ["environment", "Environment"],
+    ["route", "Route"],
+  ];
+  const sort = SORTS.find(({ value }) => value === view.sort) ?? SORTS[0];
+  return (
+    <div className="flex items-center gap-1.5 overflow-x-auto border-b px-4 py-2 [scrollbar-width:none] md:flex-wrap">
+      {filters.map(([name, label, choices]) =>
+        choices || view[name] ? (
+          <Filter
+            key={name}
+            label={label}
+            choices={choices ?? []}
+            value={view[name]}
+            onChoose={(value) => navigate(queuePath(view, { [name]: value }))}
+          />
+        ) : null,
+      )}
+      {Object.keys(filtersOf(view)).length > 0 && (
+        <Button look="quiet" onClick={() => navigate(unfilteredPath(view))}>
+          Clear
+        </Button>
+      )}
+      <ChoiceMenu
+        choices={SORTS}
+        value={sort?.value}
+        onChoose={(value) => navigate(queuePath(view, { sort: value }))}
+        trigger={
+          <Button look="quiet" icon="sort" className="-mr-2 ml-auto">
+            <span className="sr-only">Sort by </span>
+            {sort?.label}
+          </Button>
+        }
+      />
+    </div>
+  );
+}
+
+function Filter(props: { label: string; choices: Choice[]; value?: string; onChoose(value: string): void }): ReactNode {
+  const { label, choices, value = "", onChoose } = props;
+  const chosen = choices.find((choice) => choice.value === value)?.label ?? value;
+  return (
+    <ChoiceMenu
+      choices={[{ value: "", label: `Any ${label.toLowerCase()}` }, ...choices]}
+      value={value}
+      onChoose={onChoose}
+      trigger={
+        <Button look={value ? "chosen" : "plain"} className="pr-1.5">
+          <span className="max-w-56 truncate">{value ? `${label}: ${chosen}` : label}</span>
+          <Icon name="down" className="opacity-60" />
+        </Button>
+      }
+    />
+  );
+}

@@ -1,0 +1,99 @@
+import type { ReactNode } from "react";
+import type { ItemView } from "../../hub/queue/views.ts";
+import { classes, compact, counted } from "../lib/format.ts";
+import { STATUSES, TYPES } from "../lib/labels.ts";
+import { itemPath, Link } from "../lib/router.tsx";
+import { Badge, SeverityBadge, SourceBadge, StatusMark } from "../ui/badges.tsx";
+import { Icon } from "../ui/icons.tsx";
+import { Time } from "../ui/time.tsx";
+import { Sparkline } from "./sparkline.tsx";
+
+/** Narrow screens drop the columns that triage can best do without. */
+export const COLUMNS = {
+  trend: "w-36 pl-6 max-lg:hidden",
+  count: "w-16 text-right tabular-nums max-sm:pr-4",
+  users: "w-16 text-right tabular-nums max-xl:hidden",
+  assignee: "w-40 pl-8 max-xl:hidden",
+  seen: "w-24 pr-4 text-right max-sm:hidden",
+};
+
+interface ItemRowProps {
+  item: ItemView;
+  trend?: number[];
+  showsProject: boolean;
+  isSelected: boolean;
+  onToggle(isRange: boolean): void;
+}
+
+export function ItemRow({ item, trend, showsProject, isSelected, onToggle }: ItemRowProps): ReactNode {
+  const isRegressed = item.regressions > 0 && ["open", "triaged", "in_progress"].includes(item.status);
+  const facts = [showsProject && item.project, TYPES[item.type], item.route, item.release];
+  return (
+    <tr
+      data-id={item.id}
+      className={classes(
+        "border-border/70 border-b -outline-offset-2 outline-ring has-[a:focus-visible]:outline-2",
+        isSelected ? "bg-ring/6" : "hover:bg-subtle",
+      )}
+    >
+      <td className="align-top">
+        <label className="flex h-12 pt-[11px] pl-4">
+          <input
+            type="checkbox"
+            aria-label={`Select ${item.title}`}
+            checked={isSelected}
+            onChange={({ nativeEvent }) => onToggle((nativeEvent as MouseEvent).shiftKey)}
+          />
+        </label>
+      </td>
+      <td className="relative py-2">
+        <div className="flex gap-2">
+          <span title={STATUSES[item.status]} className="z-1 flex h-5 items-center">
+            <StatusMark status={item.status} />
+            <span className="sr-only">{STATUSES[item.status]}</span>
+          </span>
+          <div className="min-w-0 space-y-0.5">
+            <Link
+              href={itemPath(item.id)}
+              className="line-clamp-2 font-medium outline-none wrap-anywhere after:absolute after:inset-0 sm:line-clamp-1"
+            >
+              {item.title}
+            </Link>
+            <div className="flex items-center gap-x-1.5 gap-y-0.5 text-muted-foreground text-xs max-sm:flex-wrap">
+              <SeverityBadge severity={item.severity} />
+              <SourceBadge source={item.source} />
+              {isRegressed && (
+                <Badge tone="danger">
+                  <Icon name="regressed" className="size-3" />
+                  Regressed{item.regressions > 1 && ` ×${item.regressions}`}
+                </Badge>
+              )}
+              {item.duplicate_of && <Badge>Duplicate</Badge>}
+              {item.verified_by === "production" && <Badge tone="success">Verified by production</Badge>}
+              <span className="truncate pl-0.5 max-sm:hidden">{facts.filter(Boolean).join(" · ")}</span>
+              <span className="sm:hidden">
+                <Time at={item.last_seen_at} />
+              </span>
+            </div>
+          </div>
+        </div>
+      </td>
+      <td className={COLUMNS.trend}>{trend && <Sparkline counts={trend} isAlarming={isRegressed} />}</td>
+      <td className={COLUMNS.count} title={counted(item.occurrences, "occurrence")}>
+        {compact(item.occurrences)}
+      </td>
+      <td className={classes(COLUMNS.users, "text-muted-foreground")}>{item.users && compact(item.users)}</td>
+      <td className={classes(COLUMNS.assignee, "text-muted-foreground")}>
+        {item.assignee_agent && (
+          <span className="flex items-center gap-1.5">
+            <Icon name="bot" />
+            <span className="truncate">{item.assignee_agent}</span>
+          </span>
+        )}
+      </td>
+      <td className={classes(COLUMNS.seen, "text-muted-foreground")}>
+        <Time at={item.last_seen_at} />
+      </td>
+    </tr>
+  );
+}
