@@ -9,6 +9,7 @@ import {
   saveOccurrences,
   UNNAMED,
 } from "../store/occurrences.ts";
+import type { NewRef } from "../store/refs.ts";
 import type { Occurrence, Ref, Tx } from "../store/tables.ts";
 import { addTallies } from "../store/tallies.ts";
 import type { Arrival, Sighting } from "./prepare.ts";
@@ -21,9 +22,9 @@ export interface Fresh extends Sighting {
 }
 
 /** Leaves out retries and re-reads. The rest come oldest first. */
-export async function freshSightings(tx: Tx, ref: Ref | undefined, arrivals: Arrival[]): Promise<Fresh[]> {
+export async function freshSightings(tx: Tx, refId: number | undefined, arrivals: Arrival[]): Promise<Fresh[]> {
   const named = arrivals.flatMap(({ sighting }) => (sighting && !sighting.id.startsWith(UNNAMED) ? sighting.id : []));
-  const known = ref ? await knownSightings(tx, ref.id, named) : new Map<string, KnownSighting>();
+  const known = refId ? await knownSightings(tx, refId, named) : new Map<string, KnownSighting>();
   const fresh = new Map<string, Fresh>();
   for (const arrival of arrivals) {
     const { sighting } = arrival;
@@ -34,9 +35,27 @@ export async function freshSightings(tx: Tx, ref: Ref | undefined, arrivals: Arr
   return [...fresh.values()].sort((a, b) => a.occurredAt - b.occurredAt);
 }
 
-/** Stores the sightings that took a ref from `before` to `after`. `proof` is one that reopened the item. */
-export async function storeSightings(tx: Tx, before: Ref, after: Ref, fresh: Fresh[], proof?: Fresh): Promise<void> {
-  const occurrences = fresh.flatMap((sighting, place): Occurrence[] => {
+/** The sightings that took a ref from `before` to `after`. `proof` is one that reopened the item. */
+export interface Advance {
+  before: NewRef;
+  after: Ref;
+  fresh: Fresh[];
+  proof?: Fresh;
+}
+
+export async function storeSightings(tx: Tx, advances: Advance[]): Promise<void> {
+  await saveOccurrences(tx, advances.flatMap(occurrences));
+  for (const { before, after, fresh } of advances) {
+    if (before.sightings > 0 && fresh.length > 0) await dropOldEvidence(tx, after.id);
+  }
+  await addTallies(
+    tx,
+    advances.map((advance) => [advance.after.id, tallies(advance)]),
+  );
+}
+
+function occurrences({ before, after, fresh, proof }: Advance): Occurrence[] {
+  return fresh.flatMap((sighting, place): Occurrence[] => {
     const { id, report, occurredAt, count, arrival } = sighting;
     const pinned = (before.sightings === 0 && place === 0) || sighting === proof || report.reporter !== "system";
     const kept = pinned || place >= fresh.length - RECENT_EVIDENCE;
@@ -44,9 +63,6 @@ export async function storeSightings(tx: Tx, before: Ref, after: Ref, fresh: Fre
     const evidence = kept ? packEvidence({ origin: arrival.door.origin, report }) : null;
     return [{ ref_id: after.id, sighting: id, occurred_at: occurredAt, count, pinned: pinned ? 1 : 0, evidence }];
   });
-  await saveOccurrences(tx, occurrences);
-  if (before.sightings > 0 && fresh.length > 0) await dropOldEvidence(tx, after.id);
-  await addTallies(tx, after.id, tallies(before, after, fresh));
 }
 
 export function asTraffic({ occurredAt, added, report: { release, environment } }: Fresh): Traffic {
@@ -54,7 +70,7 @@ export function asTraffic({ occurredAt, added, report: { release, environment } 
 }
 
 /** A source with its own total shows only samples, so what it counted beyond them is put beside the newest. */
-function tallies(before: Ref, after: Ref, fresh: Fresh[]): Traffic[] {
+function tallies({ before, after, fresh }: Advance): Traffic[] {
   const seen = fresh.map(asTraffic);
   const unseen = before.total === null ? 0 : (after.total ?? 0) - before.total - sum(seen, ({ count }) => count);
   return unseen > 0 ? [...seen, { at: after.last_seen_at, ...seen.at(-1), count: unseen }] : seen;

@@ -2,7 +2,7 @@ import { merge } from "../queue/merge.ts";
 import { upstreamStateFor } from "../queue/transitions.ts";
 import { addEvent, THE_HUB } from "../store/events.ts";
 import { findItem, touchItem } from "../store/items.ts";
-import { findRef, insertRef, updateRef } from "../store/refs.ts";
+import { blankRef, findRef, insertRefs, updateRef } from "../store/refs.ts";
 import type { Item, Ref, Tx } from "../store/tables.ts";
 import { quoted } from "../text.ts";
 
@@ -31,8 +31,8 @@ async function followMerge(tx: Tx, item: Item, ref: Ref, key: string, now: numbe
 
   // The surviving issue has no item yet, so its events will continue this one.
   const home = { item_id: item.id, home_item_id: item.id };
-  const { instance, source, stream, first_seen_at, last_seen_at } = ref;
-  if (!survivor) await insertRef(tx, { instance, key, source, stream, first_seen_at, last_seen_at, ...home });
+  const blank = blankRef(ref.instance, key, ref.source, ref.last_seen_at);
+  if (!survivor) await insertRefs(tx, [{ ...blank, stream: ref.stream, ...home }]);
   else if (!survivor.erased && !survivor.item_id) await updateRef(tx, survivor, home);
   return item;
 }

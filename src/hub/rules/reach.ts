@@ -3,7 +3,9 @@ import type { Item, Ref } from "../store/tables.ts";
 
 export type Reach = Pick<Item, "occurrences" | "users" | "first_seen_at" | "last_seen_at">;
 
-export function countOf(ref: Ref): number {
+type Counted = Omit<Ref, "id">;
+
+export function countOf(ref: Counted): number {
   return ref.total ?? ref.sightings;
 }
 
@@ -13,7 +15,7 @@ export function acrossSources<Row extends { instance: string }>(rows: Row[], amo
   return Math.max(0, ...sources.map((group) => sum(group, amountOf)));
 }
 
-export function reachOf(refs: Ref[]): Reach {
+export function reachOf(refs: Counted[]): Reach {
   // When a vendor merges two issues, the survivor's lifetime total takes in the other's.
   const totalled = (instance: string): boolean =>
     refs.some((ref) => ref.instance === instance && ref.state !== "merged" && ref.total !== null);

@@ -1,6 +1,5 @@
-import { chunks } from "../collections.ts";
 import { MINUTE } from "../time.ts";
-import { ROWS_PER_STATEMENT } from "./database.ts";
+import { inStatements } from "./bulk.ts";
 import type { Clue, Item, Tx } from "./tables.ts";
 
 /** A storm brings a new trace with every occurrence, so an item keeps only its newest clues and those that matched. */
@@ -9,7 +8,7 @@ const ROUTE_WINDOW = 5 * MINUTE;
 const MATCHES_PER_KIND = 10;
 
 export async function addClues(tx: Tx, clues: Clue[]): Promise<void> {
-  for (const chunk of chunks(clues, ROWS_PER_STATEMENT)) {
+  for (const chunk of inStatements(clues)) {
     await tx
       .insertInto("clues")
       .values(chunk)

@@ -1,14 +1,16 @@
-import { differences } from "../collections.ts";
+import { differences, groupBy } from "../collections.ts";
 import type { Status } from "../schema/vocabulary.ts";
+import { inStatements } from "./bulk.ts";
 import type { Item, ItemCount, Tx } from "./tables.ts";
 
 export function findItem(tx: Tx, id: string): Promise<Item | undefined> {
   return tx.selectFrom("items").selectAll().where("id", "=", id).executeTakeFirst();
 }
 
-export async function insertItem(tx: Tx, item: Item): Promise<void> {
-  await tx.insertInto("items").values(item).execute();
-  await count(tx, item, 1);
+export async function insertItems(tx: Tx, items: Item[]): Promise<void> {
+  for (const some of inStatements(items)) await tx.insertInto("items").values(some).execute();
+  const kinds = groupBy(items, ({ project, status }) => `${status} ${project}`);
+  await count(tx, ...[...kinds.values()].map((alike): [Item, number] => [alike[0], alike.length]));
 }
 
 /** Writes the fields that differ, and returns the item as it now stands. */
@@ -19,8 +21,7 @@ export async function updateItem(tx: Tx, before: Item, changes: Partial<Item>): 
   const after = { ...before, ...differing };
   await tx.updateTable("items").set(differing).where("id", "=", before.id).execute();
   const moved = after.project !== before.project || after.status !== before.status;
-  if (moved) await count(tx, before, -1);
-  await count(tx, after, moved ? 1 : 0);
+  await (moved ? count(tx, [before, -1], [after, 1]) : count(tx, [after, 0]));
   return after;
 }
 
@@ -29,21 +30,23 @@ export async function deleteItem(tx: Tx, item: Item): Promise<void> {
     await tx.deleteFrom(table).where("item_id", "=", item.id).execute();
   }
   await tx.deleteFrom("items").where("id", "=", item.id).execute();
-  await count(tx, item, -1);
+  await count(tx, [item, -1]);
 }
 
 /** Every write to an item passes through here, so totals and change cursors never need a scan. */
-async function count(tx: Tx, { project, status }: Item, change: number): Promise<void> {
-  await tx
-    .insertInto("item_counts")
-    .values({ project, status, items: change, revision: 1 })
-    .onConflict((conflict) =>
-      conflict.columns(["project", "status"]).doUpdateSet((eb) => ({
-        items: eb("item_counts.items", "+", change),
-        revision: eb("item_counts.revision", "+", 1),
-      })),
-    )
-    .execute();
+async function count(tx: Tx, ...changes: [like: Item, by: number][]): Promise<void> {
+  for (const some of inStatements(changes)) {
+    await tx
+      .insertInto("item_counts")
+      .values(some.map(([{ project, status }, items]) => ({ project, status, items, revision: 1 })))
+      .onConflict((conflict) =>
+        conflict.columns(["project", "status"]).doUpdateSet((eb) => ({
+          items: eb("item_counts.items", "+", eb.ref("excluded.items")),
+          revision: eb("item_counts.revision", "+", 1),
+        })),
+      )
+      .execute();
+  }
 }
 
 export function itemCounts(tx: Tx, project?: string): Promise<ItemCount[]> {

@@ -1,6 +1,7 @@
 import type { SelectQueryBuilder } from "kysely";
 import { sum } from "../collections.ts";
 import type { ItemFilter, ListQuery } from "../schema/requests.ts";
+import { Severity, Status } from "../schema/vocabulary.ts";
 import type { Database } from "./database.ts";
 import { itemCounts } from "./items.ts";
 import { itemIdsMatching } from "./search.ts";
@@ -35,14 +36,17 @@ export function matching(db: Database, tx: Tx, filter: ItemFilter): ItemQuery {
 }
 
 export function selectItems(db: Database, tx: Tx, { sort, limit, offset, ...filter }: ListQuery): Promise<Item[]> {
-  const ordered = ORDERS[sort](matching(db, tx, filter));
-  return ordered
-    .orderBy("last_seen_at", "desc")
-    .orderBy("id", "desc")
-    .limit(limit)
-    .offset(offset)
-    .selectAll()
-    .execute();
+  let items = matching(db, tx, filter);
+  // The priority index is sorted within each project, status and severity. Naming them all lets it give the first few
+  // of each, where an open-ended query would sort the whole queue.
+  if (filter.route === undefined && !filter.query) {
+    if (filter.project === undefined)
+      items = items.where("project", "in", tx.selectFrom("item_counts").select("project"));
+    if (!filter.status) items = items.where("status", "in", Status.options);
+    if (!filter.severity && sort === "last_seen") items = items.where("severity", "in", Severity.options);
+  }
+  const ordered = ORDERS[sort](items).orderBy("last_seen_at", "desc").orderBy("id", "desc");
+  return ordered.limit(limit).offset(offset).selectAll().execute();
 }
 
 export async function countItems(db: Database, tx: Tx, filter: ItemFilter): Promise<number> {

@@ -1,6 +1,5 @@
-import { chunks } from "../collections.ts";
 import type { Report } from "../schema/report.ts";
-import { ROWS_PER_STATEMENT } from "./database.ts";
+import { inStatements } from "./bulk.ts";
 import type { Occurrence, Ref, Tx } from "./tables.ts";
 
 /** How many of a ref's newest occurrences keep their evidence, beside the pinned ones. */
@@ -26,7 +25,7 @@ export type KnownSighting = Pick<Occurrence, "occurred_at" | "count">;
 
 export async function knownSightings(tx: Tx, refId: number, sightings: string[]): Promise<Map<string, KnownSighting>> {
   const known = new Map<string, KnownSighting>();
-  for (const chunk of chunks(sightings, ROWS_PER_STATEMENT)) {
+  for (const chunk of inStatements(sightings)) {
     const rows = await tx
       .selectFrom("occurrences")
       .select(["sighting", "occurred_at", "count"])
@@ -40,7 +39,7 @@ export async function knownSightings(tx: Tx, refId: number, sightings: string[])
 
 /** A sighting that is already stored takes the new count, time and evidence, and stays pinned if it was. */
 export async function saveOccurrences(tx: Tx, occurrences: Occurrence[]): Promise<void> {
-  for (const chunk of chunks(occurrences, ROWS_PER_STATEMENT)) {
+  for (const chunk of inStatements(occurrences)) {
     await tx
       .insertInto("occurrences")
       .values(chunk)

@@ -32,8 +32,12 @@ export async function replaceSubscriptions(tx: Tx, subscriptions: Subscription[]
     .execute();
 }
 
+export function subscribersTo(tx: Tx, topic: string): Promise<Pick<Subscription, "destination">[]> {
+  return tx.selectFrom("subscriptions").select("destination").where("topic", "=", topic).execute();
+}
+
 export async function announce(tx: Tx, topic: string, subject: string, payload: object, now: number): Promise<void> {
-  const subscribers = await tx.selectFrom("subscriptions").select("destination").where("topic", "=", topic).execute();
+  const subscribers = await subscribersTo(tx, topic);
   if (subscribers.length === 0) return;
   const message = { subject, payload: JSON.stringify(payload), created_at: now, due_at: now, attempts: 0 };
   await tx

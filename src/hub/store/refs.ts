@@ -1,22 +1,62 @@
 import type { Nullable, SelectQueryBuilder } from "kysely";
-import { chunks, differences } from "../collections.ts";
+import { differences } from "../collections.ts";
 import type { Status } from "../schema/vocabulary.ts";
 import { DAY } from "../time.ts";
-import { ROWS_PER_STATEMENT } from "./database.ts";
+import { inStatements } from "./bulk.ts";
 import type { Item, Ref, Tables, Tx } from "./tables.ts";
 
-type NewRef = Pick<Ref, "instance" | "key" | "source" | "first_seen_at" | "last_seen_at"> & Partial<Omit<Ref, "id">>;
+export type NewRef = Omit<Ref, "id">;
+
+export function blankRef(instance: string, key: string, source: string, seenAt: number): NewRef {
+  return {
+    instance,
+    key,
+    source,
+    stream: null,
+    item_id: null,
+    home_item_id: null,
+    erased: 0,
+    signature: null,
+    url: null,
+    label: null,
+    memo: null,
+    state: "open",
+    total: null,
+    sightings: 0,
+    users: 0,
+    first_seen_at: seenAt,
+    last_seen_at: seenAt,
+    looked_up_at: 0,
+    unmuted_at: 0,
+  };
+}
 
 export function findRef(tx: Tx, instance: string, key: string): Promise<Ref | undefined> {
   return tx.selectFrom("refs").selectAll().where("instance", "=", instance).where("key", "=", key).executeTakeFirst();
 }
 
-export function insertRef(tx: Tx, ref: NewRef): Promise<Ref> {
-  return tx
-    .insertInto("refs")
-    .values({ erased: 0, state: "open", sightings: 0, users: 0, looked_up_at: 0, unmuted_at: 0, ...ref })
-    .returningAll()
-    .executeTakeFirstOrThrow();
+export async function takenKeys(
+  tx: Tx,
+  instance: string,
+  keys: string[],
+): Promise<Map<string, Pick<Ref, "id" | "erased">>> {
+  const taken = new Map<string, Pick<Ref, "id" | "erased">>();
+  for (const some of inStatements(keys)) {
+    const refs = tx.selectFrom("refs").select(["key", "id", "erased"]).where("instance", "=", instance);
+    for (const ref of await refs.where("key", "in", some).execute()) taken.set(ref.key, ref);
+  }
+  return taken;
+}
+
+export async function insertRefs(tx: Tx, refs: NewRef[]): Promise<Ref[]> {
+  const stored: Ref[] = [];
+  for (const some of inStatements(refs)) {
+    const rows = await tx.insertInto("refs").values(some).returning("id").execute();
+    // Ids rise in the order that rows are inserted, which need not be the order that they are returned in.
+    const ids = rows.map(({ id }) => id).sort((a, b) => a - b);
+    stored.push(...some.map((ref, place) => ({ ...ref, id: ids[place] as number })));
+  }
+  return stored;
 }
 
 /** Writes the fields that differ. */
@@ -56,7 +96,7 @@ export async function itemIdWithSignature(tx: Tx, project: string, ref: Ref): Pr
 /** Returns how many of the users are new to the ref. */
 export async function addUsers(tx: Tx, refId: number, hashes: string[]): Promise<number> {
   let added = 0;
-  for (const chunk of chunks([...new Set(hashes)], ROWS_PER_STATEMENT)) {
+  for (const chunk of inStatements([...new Set(hashes)])) {
     const { numInsertedOrUpdatedRows } = await tx
       .insertInto("ref_users")
       .values(chunk.map((user_hash) => ({ ref_id: refId, user_hash })))
@@ -93,7 +133,7 @@ function refsOnItems(tx: Tx, instance: string): RefQuery {
 
 export async function refsWithKeys(tx: Tx, instance: string, keys: string[]): Promise<RefOnItem[]> {
   const refs: RefOnItem[] = [];
-  for (const chunk of chunks(keys, ROWS_PER_STATEMENT)) {
+  for (const chunk of inStatements(keys)) {
     refs.push(...(await refsOnItems(tx, instance).where("key", "in", chunk).execute()));
   }
   return refs;

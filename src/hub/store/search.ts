@@ -1,5 +1,6 @@
 import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import type { Report } from "../schema/report.ts";
+import { inStatements } from "./bulk.ts";
 import type { Database } from "./database.ts";
 import type { Item, Tables, Tx } from "./tables.ts";
 
@@ -17,11 +18,15 @@ function searchable(item: Item, { body, error, code = [] }: Report, label?: stri
   return fold(parts.filter(Boolean).join("\n"));
 }
 
-export async function insertSearchText(tx: Tx, item: Item, report: Report, label?: string | null): Promise<void> {
-  await tx
-    .insertInto("item_texts")
-    .values({ item_id: item.id, edited_body: null, searchable: searchable(item, report, label) })
-    .execute();
+export async function insertSearchTexts(
+  tx: Tx,
+  texts: { item: Item; report: Report; label: string | null }[],
+): Promise<void> {
+  const rows = texts.map(({ item, report, label }) => ({
+    item_id: item.id,
+    searchable: searchable(item, report, label),
+  }));
+  for (const some of inStatements(rows)) await tx.insertInto("item_texts").values(some).execute();
 }
 
 export async function rewriteText(

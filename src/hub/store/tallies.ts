@@ -1,7 +1,7 @@
-import { chunks, groupBy, sum } from "../collections.ts";
+import { groupBy, sum } from "../collections.ts";
 import type { Traffic } from "../schema/observation.ts";
 import { HOUR } from "../time.ts";
-import { ROWS_PER_STATEMENT } from "./database.ts";
+import { inStatements } from "./bulk.ts";
 import type { HourlyCount, Tally, TrafficTally, Tx } from "./tables.ts";
 
 export function startOfHour(at: number): number {
@@ -12,15 +12,17 @@ function byHour(counts: Traffic[]): HourlyCount[] {
   const rows = counts.map(({ at, count, release = "", environment = "" }) => {
     return { hour: startOfHour(Math.floor(at)), release, environment, count };
   });
+  if (rows.length === 1) return rows;
   const groups = groupBy(rows, ({ hour, release, environment }) => JSON.stringify([hour, release, environment]));
   return [...groups.values()].map((group) => ({ ...group[0], count: sum(group, ({ count }) => count) }));
 }
 
-export async function addTallies(tx: Tx, refId: number, counts: Traffic[]): Promise<void> {
-  for (const chunk of chunks(byHour(counts), ROWS_PER_STATEMENT)) {
+export async function addTallies(tx: Tx, counts: [refId: number, seen: Traffic[]][]): Promise<void> {
+  const rows = counts.flatMap(([ref_id, seen]) => byHour(seen).map((row) => ({ ...row, ref_id })));
+  for (const chunk of inStatements(rows)) {
     await tx
       .insertInto("tallies")
-      .values(chunk.map((row) => ({ ...row, ref_id: refId })))
+      .values(chunk)
       .onConflict((conflict) =>
         conflict
           .columns(["ref_id", "hour", "release", "environment"])
@@ -31,7 +33,7 @@ export async function addTallies(tx: Tx, refId: number, counts: Traffic[]): Prom
 }
 
 export async function addTraffic(tx: Tx, project: string, instance: string, counts: Traffic[]): Promise<void> {
-  for (const chunk of chunks(byHour(counts), ROWS_PER_STATEMENT)) {
+  for (const chunk of inStatements(byHour(counts))) {
     await tx
       .insertInto("traffic")
       .values(chunk.map((row) => ({ ...row, project, instance })))

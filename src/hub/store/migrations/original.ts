@@ -5,11 +5,11 @@ import { isClosed, newItem } from "../../rules/lifecycle.ts";
 import type { Report } from "../../schema/report.ts";
 import { foldSlug, type Status } from "../../schema/vocabulary.ts";
 import { ROWS_PER_STATEMENT, type SchemaDialect } from "../database.ts";
-import { insertItem } from "../items.ts";
-import { packEvidence } from "../occurrences.ts";
-import { insertRef } from "../refs.ts";
-import { insertSearchText } from "../search.ts";
-import type { Attachment, EventKind, Item, Tx } from "../tables.ts";
+import { insertItems } from "../items.ts";
+import { packEvidence, saveOccurrences } from "../occurrences.ts";
+import { blankRef, insertRefs } from "../refs.ts";
+import { insertSearchTexts } from "../search.ts";
+import type { Attachment, EventKind, Item, Ref, Tx } from "../tables.ts";
 import { addTallies } from "../tallies.ts";
 import { migrate } from "./migrate.ts";
 
@@ -98,17 +98,16 @@ async function adoptItem(tx: Tx, row: OriginalItem, now: number): Promise<void> 
     // The original's claims had no end, so work in progress starts a fresh lease.
     ...(row.status === "in_progress" && row.assignee_agent && newClaim({ agent: row.assignee_agent }, now)),
   };
-  await insertItem(tx, item);
-  await insertSearchText(tx, item, report);
+  await insertItems(tx, [item]);
+  await insertSearchTexts(tx, [{ item, report, label: null }]);
 
-  const identity = { instance: `direct/${item.project}`, key: `report:${item.id}`, source };
-  const ref = await insertRef(tx, { ...identity, ...seen, item_id: item.id, home_item_id: item.id, sightings: 1 });
+  const blank = blankRef(`direct/${item.project}`, `report:${item.id}`, source, createdAt);
+  const [{ id: ref_id }] = (await insertRefs(tx, [
+    { ...blank, item_id: item.id, home_item_id: item.id, sightings: 1 },
+  ])) as [Ref];
   const evidence = packEvidence({ origin: ORIGIN, report });
-  await tx
-    .insertInto("occurrences")
-    .values({ ref_id: ref.id, sighting: item.id, occurred_at: createdAt, count: 1, pinned: 1, evidence })
-    .execute();
-  await addTallies(tx, ref.id, [{ at: createdAt, count: 1 }]);
+  await saveOccurrences(tx, [{ ref_id, sighting: item.id, occurred_at: createdAt, count: 1, pinned: 1, evidence }]);
+  await addTallies(tx, [[ref_id, [{ at: createdAt, count: 1 }]]]);
 }
 
 async function adoptComment(

@@ -1,5 +1,4 @@
 <script>
-import Cart from "./Cart.svelte";
 </script>
 
 <main>

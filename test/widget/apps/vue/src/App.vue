@@ -1,5 +1,4 @@
 <script setup>
-import Cart from "./Cart.vue";
 </script>
 
 <template>
