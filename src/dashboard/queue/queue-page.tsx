@@ -5,7 +5,7 @@ import { classes, counted } from "../lib/format.ts";
 import { Link, navigate, useAddress, useTitle } from "../lib/router.tsx";
 import { Button } from "../ui/button.tsx";
 import { PageHeader } from "../ui/page-header.tsx";
-import { Blank, Failure, Loading, Notice, statusOf } from "../ui/states.tsx";
+import { Blank, Failure, Loading, OutOfDate, statusOf } from "../ui/states.tsx";
 import { FilterBar } from "./filter-bar.tsx";
 import { filtersOf, listQuery, PAGE_SIZE, type QueueView, queuePath, unfilteredPath, viewIn } from "./filters.ts";
 import { FirstRun } from "./first-run.tsx";
@@ -71,13 +71,7 @@ function Results({ view, page, error }: { view: QueueView; page?: Page<ItemView>
   if (!page) return <Loading what="the queue" />;
   return (
     <>
-      {error && statusOf(error) !== 0 && (
-        <div role="alert" className="p-4">
-          <Notice tone="danger" icon="alert" title="This list may be out of date">
-            {error.message}
-          </Notice>
-        </div>
-      )}
+      <OutOfDate error={error} />
       {page.count === 0 ? (
         <NoMatches view={view} />
       ) : (

@@ -3,7 +3,7 @@ import { useSources } from "../hub/queries.ts";
 import { useTitle } from "../lib/router.tsx";
 import { Snippet } from "../ui/copy.tsx";
 import { PageHeader } from "../ui/page-header.tsx";
-import { Blank, Failure, Loading } from "../ui/states.tsx";
+import { Blank, Failure, Loading, OutOfDate } from "../ui/states.tsx";
 import { SourceCard } from "./source-card.tsx";
 
 export function SourcesPage(): ReactNode {
@@ -15,6 +15,7 @@ export function SourcesPage(): ReactNode {
         <h1 className="font-semibold text-[15px]">Sources</h1>
       </PageHeader>
       {!data && (error ? <Failure error={error} /> : <Loading what="the sources" rows={3} />)}
+      {data && <OutOfDate error={error} />}
       {data?.sources.length === 0 && (
         <Blank icon="sources" title="No source is polled yet">
           <p>

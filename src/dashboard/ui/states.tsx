@@ -89,3 +89,15 @@ export function Notice({ tone, icon, title, action, children }: NoticeProps): Re
     </div>
   );
 }
+
+/** For a view that still shows what it last read. The shell speaks for a hub that is down. */
+export function OutOfDate({ error }: { error: Error | null }): ReactNode {
+  if (!error || statusOf(error) === 0) return null;
+  return (
+    <div role="alert" className="p-4">
+      <Notice tone="danger" icon="alert" title="This may be out of date">
+        {error.message}
+      </Notice>
+    </div>
+  );
+}

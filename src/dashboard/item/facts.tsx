@@ -1,0 +1,71 @@
+import type { ReactNode } from "react";
+import type { ItemDetails } from "../../hub/queue/details.ts";
+import { textOf, whole } from "../lib/format.ts";
+import { Link } from "../lib/router.tsx";
+import { type FilterName, queuePath } from "../queue/filters.ts";
+import { SourceBadge } from "../ui/badges.tsx";
+import { WebLink } from "../ui/links.tsx";
+import { Time } from "../ui/time.tsx";
+import { type Fact, FactList } from "./section.tsx";
+
+const code = (text: string | undefined): ReactNode => text && <code className="text-xs">{text}</code>;
+const web = (url: string | undefined): ReactNode => url && <WebLink url={url} />;
+
+export function Facts({ item }: { item: ItemDetails }): ReactNode {
+  const { project, links, device = "" } = item;
+  const filter = (name: FilterName & keyof ItemDetails): ReactNode =>
+    item[name] && (
+      <Link className="link" href={queuePath({ project, [name]: item[name] })}>
+        {item[name]}
+      </Link>
+    );
+  const deviceFacts = Object.entries(typeof device === "string" ? { model: device } : device).map(
+    ([name, value]): Fact => [name, textOf(value)],
+  );
+  return (
+    <>
+      <FactList
+        title="Details"
+        facts={[
+          ["Project", filter("project")],
+          ["Source", <SourceBadge key="source" source={item.source} />],
+          ["Assignee", filter("assignee_agent")],
+          ["Claim ends", item.claim_expires_at && <Time at={item.claim_expires_at} isAhead />],
+          ["Occurrences", whole(item.occurrences)],
+          ["Users", item.users && whole(item.users)],
+          ["Regressions", item.regressions],
+          ["First seen", <Time key="first" at={item.first_seen_at} />],
+          ["Last seen", <Time key="last" at={item.last_seen_at} />],
+        ]}
+      />
+      <FactList
+        title="The fix"
+        facts={[
+          ["Pull request", web(links.pr_url)],
+          ["Repository", web(links.repo)],
+          ["Branch", code(links.branch)],
+          ["Commit", code(links.commit)],
+          ["Shipped in", item.fixed_in],
+          ["Summary", links.diff_summary],
+        ]}
+      />
+      <FactList
+        title="Where it happened"
+        facts={[
+          ["Route", filter("route")],
+          ["URL", web(item.url)],
+          ["Element", code(item.dom_selector)],
+          ["Release", filter("release")],
+          ["Environment", filter("environment")],
+          ["Platform", item.platform],
+          ["Replay", web(item.replay_url)],
+          ["Screenshot", web(item.screenshot_path)],
+          ["Trace", code(item.trace_id)],
+          ["Session", code(item.session_id)],
+          ["Came in by", item.origin],
+        ]}
+      />
+      <FactList title="Device" facts={deviceFacts} />
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+import { type ReactNode, useState } from "react";
+import type { ItemDetails } from "../../hub/queue/details.ts";
+import type { Comment } from "../../hub/queue/views.ts";
+import type { Role } from "../../hub/store/tables.ts";
+import { Badge } from "../ui/badges.tsx";
+import { Button } from "../ui/button.tsx";
+import { Icon, type IconName } from "../ui/icons.tsx";
+import { Linked } from "../ui/links.tsx";
+import { Time } from "../ui/time.tsx";
+import { Composer } from "./composer.tsx";
+import { Section } from "./section.tsx";
+
+const LAST_EVENTS = 50;
+const ICONS: Record<Role, IconName> = { human: "person", reporter: "person", agent: "bot", hub: "sources" };
+
+export function History({ item }: { item: ItemDetails }): ReactNode {
+  const [showsAll, setShowsAll] = useState(false);
+  const events = showsAll ? item.comments : item.comments.slice(-LAST_EVENTS);
+  const more = events.length < item.comments.length && (
+    <Button look="quiet" onClick={() => setShowsAll(true)}>
+      Show all {item.comments.length}
+    </Button>
+  );
+  return (
+    <Section title="History" action={more}>
+      <ol>
+        <Line icon="queue" author={item.source} did="reported it" at={item.created_at} />
+        {events.map((event) => (
+          <EventLine key={event.id} event={event} />
+        ))}
+      </ol>
+      <Composer id={item.id} />
+    </Section>
+  );
+}
+
+function EventLine({ event: { kind, role, author, body, created_at } }: { event: Comment }): ReactNode {
+  // The hub opens its own lines with a tag. In a comment, brackets are only what someone typed.
+  const [, tag, rest = body] = (kind !== "comment" && /^\[([^\]\n]+)\]\s*(.*)$/s.exec(body)) || [];
+  const text = rest === "(no note given)" ? "" : rest;
+  return (
+    <Line
+      icon={kind === "regression" ? "regressed" : ICONS[role ?? "human"]}
+      author={author}
+      // Anyone can sign with any name, but the role is the hub's own knowledge.
+      badge={(role === "agent" || role === "reporter") && role !== author && <Badge>{role}</Badge>}
+      did={tag?.replace("in_progress", "in progress") ?? "commented"}
+      at={created_at}
+    >
+      {text && (
+        <p className={tag ? "reported text-muted-foreground" : "panel reported mt-1.5 px-3 py-2"}>
+          <Linked>{text}</Linked>
+        </p>
+      )}
+    </Line>
+  );
+}
+
+interface LineProps {
+  icon: IconName;
+  author: string;
+  badge?: ReactNode;
+  did: string;
+  at: string;
+  children?: ReactNode;
+}
+
+function Line({ icon, author, badge, did, at, children }: LineProps): ReactNode {
+  return (
+    <li className="relative flex gap-2.5 pb-4 before:absolute before:top-6 before:bottom-0 before:left-3 before:border-l">
+      <span className="grid size-6 shrink-0 place-items-center rounded-full border bg-subtle text-muted-foreground">
+        <Icon name={icon} className="size-3" />
+      </span>
+      <div className="min-w-0 grow pt-0.5">
+        <p className="wrap-anywhere">
+          <b className="font-medium">{author}</b> {badge} {did}{" "}
+          <span className="text-muted-foreground text-xs">
+            · <Time at={at} />
+          </span>
+        </p>
+        {children}
+      </div>
+    </li>
+  );
+}
