@@ -5,33 +5,41 @@ import { type Recorded, record } from "./intake/record.ts";
 import { createRedactor, type RedactionSettings, type Redactor } from "./redact/redactor.ts";
 import { DEFAULT_POLICY, type Policy } from "./rules/policy.ts";
 import { Blobs } from "./store/blobs.ts";
-import type { Database } from "./store/database.ts";
-import { openSqlite } from "./store/sqlite/open.ts";
+import { isPostgresUrl, type Store } from "./store/database.ts";
+import { scopedDatabase } from "./store/scope.ts";
+import type { Token } from "./store/tables.ts";
 import type { Clock } from "./time.ts";
 
 /** What every operation on the queue needs. The operations themselves are in `intake/` and `queue/`. */
-export interface Hub {
-  db: Database;
-  blobs: Blobs;
+export interface Hub extends Store {
   clock: Clock;
   redactor: Redactor;
   policy: Policy;
   arrivals: GroupCommit<Arrival, Recorded>;
+  /** Where people and agents on other machines reach the hub, with no last slash. */
+  publicUrl?: string;
+  /** The team token that this view of the hub was opened with. */
+  token?: Token;
 }
 
 export interface HubSettings {
+  /** The path of a SQLite file, or a PostgreSQL URL. */
   database: string;
+  publicUrl?: string;
   clock?: Clock;
   redaction?: RedactionSettings;
   policy?: Policy;
 }
 
 export async function openHub(settings: HubSettings): Promise<Hub> {
-  const { database, clock = Date.now, redaction, policy = DEFAULT_POLICY } = settings;
-  const db = await openSqlite(database, clock());
+  const { database, clock = Date.now, redaction, policy = DEFAULT_POLICY, publicUrl } = settings;
+  const { db, blobs } = isPostgresUrl(database)
+    ? await (await import("./store/postgres/open.ts")).openPostgres(database)
+    : await (await import("./store/sqlite/open.ts")).openSqlite(database, clock());
   return {
     db,
-    blobs: new Blobs(join(dirname(database), "blobs")),
+    blobs,
+    publicUrl,
     clock,
     redactor: createRedactor(redaction),
     policy,

@@ -58,6 +58,7 @@ export async function importQueue(hub: Hub, lines: AsyncIterable<string>): Promi
         written.push(blob);
         await hub.blobs.write(blob, bytes);
       });
+      await hub.db.adoptIds(tx);
       return { items, attachments: written.length };
     });
   } catch (error) {

@@ -4,7 +4,7 @@ import { type Claimant, claim, isClaimed, renewal } from "../rules/claims.ts";
 import type { ItemFilter } from "../schema/requests.ts";
 import { addEvent } from "../store/events.ts";
 import { findItem, updateItem } from "../store/items.ts";
-import { nextWorkableItem } from "../store/listing.ts";
+import { countItems, lockItem, lockNextWorkableItem } from "../store/listing.ts";
 import type { Item, Tx } from "../store/tables.ts";
 import { oneLine } from "../text.ts";
 import { MINUTE } from "../time.ts";
@@ -13,11 +13,13 @@ import { waitFor } from "./waiting.ts";
 
 type NamedClaimant = Claimant & { agent: string };
 
-export function claimItem(hub: Hub, id: string, claimant: NamedClaimant, force: boolean): Promise<Item> {
-  return writeQueue(hub, async (tx, now) => {
-    const item = await requireItem(tx, id);
+export async function claimItem(hub: Hub, id: string, claimant: NamedClaimant, force: boolean): Promise<Item> {
+  const { db, clock } = hub;
+  await readQueue(hub, (tx) => requireItem(tx, id));
+  return db.writeRows(async (tx) => {
+    const item = (await lockItem(db, tx, id)) ?? (await requireItem(tx, id));
     if (item.duplicate_of) throw new Conflict(`${id} was merged into ${item.duplicate_of}. Claim that item instead.`);
-    return take(tx, item, claimant, force, now);
+    return take(hub, tx, item, claimant, force, clock());
   });
 }
 
@@ -29,12 +31,12 @@ export function claimNext(
   waitMs: number,
   signal?: AbortSignal,
 ): Promise<Item | undefined> {
-  return waitFor(waitMs, signal, async () => {
-    if (!(await readQueue(hub, (tx) => nextWorkableItem(hub.db, tx, filter)))) return undefined;
-    return writeQueue(hub, async (tx, now) => {
-      // Another agent may have been quicker, so the choice is made again under the lock.
-      const item = await nextWorkableItem(hub.db, tx, filter);
-      return item && take(tx, item, { ...claimant, claimId: undefined }, false, now);
+  const { db, clock } = hub;
+  return waitFor(hub, waitMs, signal, async () => {
+    if ((await readQueue(hub, (tx) => countItems(db, tx, { ...filter, status: ["open", "triaged"] }))) === 0) return undefined;
+    return db.writeRows(async (tx) => {
+      const item = await lockNextWorkableItem(db, tx, filter);
+      return item && take(hub, tx, item, { ...claimant, claimId: undefined }, false, clock());
     });
   });
 }
@@ -50,11 +52,11 @@ export async function keepClaimAlive({ db, clock }: Hub, item: Item, claimant: C
   await brieflyAwait(renewed);
 }
 
-async function take(tx: Tx, item: Item, claimant: NamedClaimant, force: boolean, now: number): Promise<Item> {
+async function take({ token }: Hub, tx: Tx, item: Item, claimant: NamedClaimant, force: boolean, now: number): Promise<Item> {
   const claimed = await updateItem(tx, item, { ...claim(item, claimant, force, now), updated_at: now });
   if (claimed.claim_id !== item.claim_id) {
     const body = `[${isClaimed(item, now) ? "force-claimed" : "claimed"} by ${oneLine(claimant.agent)}]`;
-    await addEvent(tx, item.id, { kind: "claim", by: { role: "agent", name: claimant.agent }, body }, now);
+    await addEvent(tx, item.id, { kind: "claim", by: { role: "agent", name: claimant.agent, token: token?.name }, body }, now);
   }
   return claimed;
 }

@@ -35,7 +35,11 @@ export function matching(db: Database, tx: Tx, filter: ItemFilter): ItemQuery {
   });
 }
 
-export function selectItems(db: Database, tx: Tx, { sort, limit, offset, ...filter }: ListQuery): Promise<Item[]> {
+export function selectItems(db: Database, tx: Tx, query: ListQuery): Promise<Item[]> {
+  return page(db, tx, query).execute();
+}
+
+function page(db: Database, tx: Tx, { sort, limit, offset, ...filter }: ListQuery): SelectQueryBuilder<Tables, "items", Item> {
   let items = matching(db, tx, filter);
   // The priority index is sorted within each project, status and severity. Naming them all lets it give the first few
   // of each, where an open-ended query would sort the whole queue.
@@ -46,7 +50,7 @@ export function selectItems(db: Database, tx: Tx, { sort, limit, offset, ...filt
     if (!filter.severity && sort === "last_seen") items = items.where("severity", "in", Severity.options);
   }
   const ordered = ORDERS[sort](items).orderBy("last_seen_at", "desc").orderBy("id", "desc");
-  return ordered.limit(limit).offset(offset).selectAll().execute();
+  return ordered.limit(limit).offset(offset).selectAll();
 }
 
 export async function countItems(db: Database, tx: Tx, filter: ItemFilter): Promise<number> {
@@ -59,11 +63,20 @@ export async function countItems(db: Database, tx: Tx, filter: ItemFilter): Prom
   return (await counted.executeTakeFirstOrThrow()).total;
 }
 
-/** The project's most urgent item that is waiting for someone. Triage breaks a tie in severity. */
-export async function nextWorkableItem(db: Database, tx: Tx, filter: ItemFilter): Promise<Item | undefined> {
-  const best = async (status: "open" | "triaged"): Promise<Item | undefined> =>
-    (await selectItems(db, tx, { ...filter, status: [status], sort: "priority", limit: 1, offset: 0 }))[0];
-  const triaged = await best("triaged");
-  const open = await best("open");
-  return triaged && !(open && open.severity < triaged.severity) ? triaged : open;
+export function lockItem(db: Database, tx: Tx, id: string): Promise<Item | undefined> {
+  return db.locking(tx.selectFrom("items").selectAll().where("id", "=", id), "wait").executeTakeFirst();
+}
+
+/** The most urgent item that is waiting for someone and is not being claimed. Triage breaks a tie in severity. */
+export async function lockNextWorkableItem(db: Database, tx: Tx, filter: ItemFilter): Promise<Item | undefined> {
+  const best = (status: Status): ReturnType<typeof page> =>
+    page(db, tx, { ...filter, status: [status], sort: "priority", limit: 1, offset: 0 });
+  // Only the item that will be taken is locked: one that was merely considered would be skipped by the next agent.
+  const [triaged, open] = [await best("triaged").executeTakeFirst(), await best("open").executeTakeFirst()];
+  const order = triaged && !(open && open.severity < triaged.severity) ? ["triaged", "open"] : ["open", "triaged"];
+  for (const status of order as Status[]) {
+    const item = await db.locking(best(status), "skip").executeTakeFirst();
+    if (item) return item;
+  }
+  return undefined;
 }

@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Expression, type SqlBool, sql } from "kysely";
 import pLimit from "p-limit";
@@ -16,6 +17,9 @@ const STORAGE_FAULTS = [SqliteCode.full, SqliteCode.io, SqliteCode.readOnly, Sql
  */
 export class SqliteDatabase implements Database {
   fault: string | undefined;
+  /** Other processes write to the same file and cannot tell us, so waiting is a cheap read at this interval. */
+  readonly recheckMs = 200;
+  readonly #commits = new EventEmitter().setMaxListeners(0);
   readonly #reader: Connection;
   readonly #writer: Connection;
   readonly #reads = pLimit(1);
@@ -47,6 +51,7 @@ export class SqliteDatabase implements Database {
         const result = await finish(this.#writer, work);
         // A transaction that wrote nothing says nothing about the disk.
         if (this.fault && this.#totalChanges() !== changesBefore) this.fault = undefined;
+        this.#commits.emit("commit");
         return result;
       } catch (error) {
         if (!STORAGE_FAULTS.includes(sqliteCode(error) ?? 0)) throw error;
@@ -55,6 +60,23 @@ export class SqliteDatabase implements Database {
       }
     });
   }
+
+  /** SQLite has one writer at a time, so the write lock already covers every row. */
+  writeRows<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
+    return this.write(work);
+  }
+
+  locking<Query>(items: Query): Query {
+    return items;
+  }
+
+  onCommit(listener: () => void): () => void {
+    this.#commits.on("commit", listener);
+    return () => this.#commits.off("commit", listener);
+  }
+
+  /** `autoincrement` follows the largest id by itself. */
+  async adoptIds(): Promise<void> {}
 
   mayContain(terms: string[]): Expression<SqlBool> | undefined {
     const trigrams = terms.flatMap((term) => {

@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { explain, HubError, SetupError } from "../../errors.ts";
-import type { Database } from "../database.ts";
+import { BlobFolder } from "./blobs.ts";
+import type { Store } from "../database.ts";
 import { isCurrent, migrate } from "../migrations/migrate.ts";
 import { adoptOriginal } from "../migrations/original.ts";
 import type { Tx } from "../tables.ts";
@@ -11,7 +12,7 @@ import { sqliteSchema } from "./schema-dialect.ts";
 const PRIVATE_FILE = 0o600;
 
 /** Opens the file, creating or migrating it as needed. Any number of processes may do so at once. */
-export async function openSqlite(path: string, now: number): Promise<Database> {
+export async function openSqlite(path: string, now: number): Promise<Store> {
   let database: SqliteDatabase | undefined;
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
@@ -23,7 +24,7 @@ export async function openSqlite(path: string, now: number): Promise<Database> {
     const isReady = await opened.read(async (tx) => !(await isOriginal(tx)) && isCurrent(tx, sqliteSchema));
     await opened.configure();
     if (!isReady) await opened.write((tx) => upgrade(opened, tx, path, now));
-    return opened;
+    return { db: opened, blobs: new BlobFolder(join(dirname(path), "blobs")) };
   } catch (error) {
     await database?.close();
     const remedy =

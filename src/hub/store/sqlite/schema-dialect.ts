@@ -20,7 +20,9 @@ const SEARCH_INDEX = [
 export const sqliteSchema: SchemaDialect = {
   serial: ["integer", (column) => column.primaryKey().autoIncrement()],
 
-  async createSearchIndex(tx) {
+  text: sql`text`,
+
+  async createOwnTables(tx) {
     for (const statement of SEARCH_INDEX) await sql.raw(statement).execute(tx);
   },
 

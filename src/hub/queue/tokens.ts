@@ -1,0 +1,47 @@
+import { createHash, randomBytes } from "node:crypto";
+import { Conflict, Forbidden, NotFound } from "../errors.ts";
+import type { Hub } from "../hub.ts";
+import { scopedDatabase } from "../store/scope.ts";
+import type { Token } from "../store/tables.ts";
+import { allTokens, deleteToken, insertToken, tokenWithHash } from "../store/tokens.ts";
+import { quoted } from "../text.ts";
+
+export const TOKEN_PREFIX = "lbh_";
+
+/** A token is random and long, so a plain hash is as good as a slow one. */
+function hashOf(secret: string): string {
+  return createHash("sha256").update(secret).digest("hex");
+}
+
+/** Returns the secret, which is stored only as a hash. */
+export function createToken({ db, clock }: Hub, grant: Pick<Token, "name" | "role" | "project">): Promise<string> {
+  return db.write(async (tx) => {
+    if ((await allTokens(tx)).some(({ name }) => name === grant.name)) {
+      throw new Conflict(`There is already a token named ${quoted(grant.name)}. Revoke it, or choose another name.`);
+    }
+    const secret = TOKEN_PREFIX + randomBytes(24).toString("hex");
+    await insertToken(tx, { ...grant, hash: hashOf(secret), created_at: clock() });
+    return secret;
+  });
+}
+
+export function revokeToken({ db }: Hub, name: string): Promise<void> {
+  return db.write(async (tx) => {
+    if (!(await deleteToken(tx, name))) throw new NotFound(`No token is named ${quoted(name)}. \`loopback-hub token list\` shows them.`);
+  });
+}
+
+export function findToken({ db }: Hub, secret: string): Promise<Token | undefined> {
+  return db.read((tx) => tokenWithHash(tx, hashOf(secret)));
+}
+
+/** The hub as the holder of a token has it: history names the token, and a project's token finds no other project. */
+export function withToken(hub: Hub, token: Token): Hub {
+  return { ...hub, token, db: token.project === null ? hub.db : scopedDatabase(hub.db, token.project) };
+}
+
+/** Refuses to put anything into a project that the caller's token does not cover. */
+export function requireOwnProject({ token }: Hub, project: string): void {
+  if (token?.project && token.project !== project) throw new Forbidden(`This token is only for the project ${quoted(token.project)}.`);
+}
+
