@@ -43,3 +43,11 @@ export function isOwnHost(host: string | undefined, allowed: string[]): boolean 
   const name = bare(url.hostname);
   return isIP(name) !== 0 || /(^|\.)localhost$/.test(name) || name === "host.docker.internal" || allowed.includes(name);
 }
+
+/** Whether a page on this origin is one of the hub's own. */
+export function isOwnOrigin(origin: string, host: string, publicUrl: string | undefined): boolean {
+  if ([`http://${host}`, `https://${host}`, publicUrl].includes(origin)) return true;
+  // The hub's pages are its own under each of its loopback names.
+  const port = /^(?:localhost|127\.0\.0\.1|\[::1\])(:\d+)$/.exec(host)?.[1];
+  return port !== undefined && ["localhost", "127.0.0.1", "[::1]"].some((name) => origin === `http://${name}${port}`);
+}

@@ -84,3 +84,13 @@ export function waitingMessages(tx: Tx, destination: string): Promise<OutboxMess
 export async function dropMessagesAbout(tx: Tx, subjects: string[]): Promise<void> {
   await tx.deleteFrom("outbox").where("subject", "in", subjects).execute();
 }
+
+/** Every destination, including those with nothing waiting. */
+export function outboxDepths(tx: Tx): Promise<{ destination: string; waiting: number; oldest: number | null }[]> {
+  return tx
+    .selectFrom(tx.selectFrom("subscriptions").select("destination").distinct().as("known"))
+    .leftJoin("outbox", "outbox.destination", "known.destination")
+    .select(({ fn }) => ["known.destination", fn.count<number>("id").as("waiting"), fn.min("created_at").as("oldest")])
+    .groupBy("known.destination")
+    .execute();
+}
