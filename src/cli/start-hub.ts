@@ -6,7 +6,8 @@ import { QUEUE_ROUTES } from "../hub/http/routes/index.ts";
 import { createHttpServer } from "../hub/http/server.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Log } from "../hub/log.ts";
-import { QUEUE_TOOLS } from "../hub/mcp/tools/index.ts";
+import { toolsAt } from "../hub/mcp/tools/asking.ts";
+import type { Asked } from "../hub/queue/asking.ts";
 import { Receipts } from "../hub/queue/receipts.ts";
 import { SECOND } from "../hub/time.ts";
 import type { Destination } from "../sources/outbox/deliver.ts";
@@ -16,6 +17,8 @@ import { sourceRoutes } from "../sources/routes/sources.ts";
 import { Scheduler } from "../sources/scheduler.ts";
 import type { Runtime, Source } from "../sources/source.ts";
 import { hubUrl } from "./address.ts";
+import { needsOpening, openPage, pageUrl } from "./asking/browser.ts";
+import { type AskingSettings, DEFAULT_ASKING } from "./asking/settings.ts";
 import { connectBridge } from "./bridge.ts";
 import type { Config } from "./config/load.ts";
 import { SDK_ENDPOINTS } from "./config/sources.ts";
@@ -32,6 +35,7 @@ export interface HubOptions extends Pick<Runtime, "sleep"> {
   /** Turns token mode on. */
   token?: string;
   log: Log;
+  asking?: AskingSettings;
 }
 
 export interface RunningHub {
@@ -47,14 +51,21 @@ export interface RunningHub {
 /** Wires the queue, its sources and its routes together, and listens. */
 export async function startHub(
   hub: Hub,
-  { config, sources, host, port, token, log, sleep }: HubOptions,
+  { config, sources, host, port, token, log, sleep, asking = DEFAULT_ASKING }: HubOptions,
 ): Promise<RunningHub> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const runtime = { hub, log, sleep, signal: stopping.signal };
   const scheduler = new Scheduler(runtime);
+  const { commandKey, waitMs } = asking;
+  const url = (): string => hubUrl(host, (app.server.address() as AddressInfo).port);
+  async function present(asked: Asked): Promise<string> {
+    if (asking.open && needsOpening(asked)) void openPage(pageUrl(url(), asked), commandKey);
+    return pageUrl(url(), asked);
+  }
+  const tools = toolsAt({ waitMs, present }, asking.ask);
   const app = await createHttpServer(
-    { hub, log, receipts: await Receipts.open(hub), tools: QUEUE_TOOLS, assets: DIST, stopping: stopping.signal },
+    { hub, log, receipts: await Receipts.open(hub), tools, commandKey, assets: DIST, stopping: stopping.signal },
     {
       access: { ...ACCESS, ...sdkAccess(SDK_ENDPOINTS) },
       token,
@@ -69,7 +80,7 @@ export async function startHub(
   const destinations = await connectBridge(hub, config, sources);
 
   return {
-    url: hubUrl(host, (app.server.address() as AddressInfo).port),
+    url: url(),
     runtime,
     destinations,
     schedule: () => scheduler.start(sources, destinations),
@@ -84,7 +95,7 @@ export async function startHub(
 
 function cannotListen(error: NodeJS.ErrnoException, host: string, port: number): string {
   if (error.code === "EADDRINUSE") {
-    return `Port ${port} is already in use on ${host}. If a hub is running there, use it; otherwise choose another with --port.`;
+    return `Port ${port} is already in use on ${host}. If a hub is running there, use it; otherwise choose another with --port. An agent that is asking a question holds the port until shortly after the answer.`;
   }
   return `Cannot listen on ${host} port ${port} (${explain(error)}). Check --host and --port.`;
 }

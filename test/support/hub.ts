@@ -3,7 +3,8 @@
  * It is stopped when the test ends. In `beforeAll`, pass `keep: true` and call `close()` yourself.
  *
  *   const hub = await startTestHub({ clock, config: { sources: { shop: { connector: "sentry", project: "shop", options } } } });
- *   // also: token (token mode), port, folder (to reopen a database), sources (ready-made Source values)
+ *   // also: token (token mode), port, folder (to reopen a database), sources (ready-made Source values),
+ *   // asking ({ ask, waitMs, commandKey })
  *
  *   await hub.report({ title: "Pay fails" });          // POST /ingest for project "shop"; gives the reply's JSON
  *   await hub.poll("shop", { backfillMs, scheduled }); // nothing is polled unless asked; retries do not sleep
@@ -22,6 +23,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { request as send } from "undici";
 import { onTestFinished } from "vitest";
+import { DEFAULT_ASKING } from "../../src/cli/asking/settings.ts";
 import { loadSources, SDK_ENDPOINTS } from "../../src/cli/config/sources.ts";
 import { configOf, openConfigured } from "../../src/cli/context.ts";
 import { startHub } from "../../src/cli/start-hub.ts";
@@ -88,7 +90,17 @@ export async function startTestHub({ config: settings = {}, clock, token, port =
   );
 
   const core = await openConfigured(database, config, clock);
-  const running = await startHub(core, { config, sources, host: "127.0.0.1", port, token, log, sleep: async () => {} });
+  const asking = { ...DEFAULT_ASKING, ...given.asking };
+  const running = await startHub(core, {
+    config,
+    sources,
+    host: "127.0.0.1",
+    port,
+    token,
+    log,
+    asking,
+    sleep: async () => {},
+  });
   let agent;
   let closing;
   async function close() {

@@ -3,14 +3,16 @@ import { once } from "node:events";
 import { isLoopback } from "../../hub/http/origins.ts";
 import { plural } from "../../hub/text.ts";
 import { VERSION } from "../../hub/version.ts";
+import { type AskingFlags, askingOf } from "../asking/settings.ts";
 import { loadSources } from "../config/sources.ts";
-import { configOf, databaseOf, type Flags, stopSignal, withHub } from "../context.ts";
+import { configOf, databaseOf, stopSignal, withHub } from "../context.ts";
 import { createLog } from "../log.ts";
 import { table, tell } from "../output.ts";
 import { startHub } from "../start-hub.ts";
 
-export async function serve(flags: Flags): Promise<void> {
+export async function serve(flags: AskingFlags): Promise<void> {
   const { host, port } = flags;
+  const asking = await askingOf(flags);
   const config = configOf(flags, true);
   const sources = await loadSources(config);
   const chosenToken = process.env.LOOPBACK_TOKEN?.trim();
@@ -23,7 +25,7 @@ export async function serve(flags: Flags): Promise<void> {
       const log = createLog(hub.redactor);
       // A connector's stray promise must not take the queue down.
       process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
-      const running = await startHub(hub, { config, sources, host, port, token, log });
+      const running = await startHub(hub, { config, sources, host, port, token, log, asking });
       running.schedule();
 
       const signIn = token ? `?token=${chosenToken ? "<LOOPBACK_TOKEN>" : token}` : "";

@@ -1,11 +1,33 @@
 import { serveStdio } from "../../hub/mcp/server.ts";
-import { QUEUE_TOOLS } from "../../hub/mcp/tools/index.ts";
-import { type Flags, stopSignal, withHub } from "../context.ts";
+import { toolsAt } from "../../hub/mcp/tools/asking.ts";
+import type { Asked } from "../../hub/queue/asking.ts";
+import { hubUrl } from "../address.ts";
+import { pageUrl } from "../asking/browser.ts";
+import { OwnDesk } from "../asking/own-desk.ts";
+import { type AskingFlags, askingOf } from "../asking/settings.ts";
+import { configOf, stopSignal, withHub } from "../context.ts";
 import { tell } from "../output.ts";
 
-export function stdio(flags: Flags): Promise<void> {
+export async function stdio(flags: AskingFlags): Promise<void> {
   if (process.stdin.isTTY) tell("Speaking MCP on stdio, for an agent. To run the hub, use `loopback-hub serve`.");
   const stop = stopSignal();
   process.stdin.once("end", () => stop.abort());
-  return withHub(flags, (hub) => serveStdio(hub, QUEUE_TOOLS, stop.signal));
+  const { host, port } = flags;
+  const asking = await askingOf(flags);
+  const config = configOf(flags, false);
+
+  await withHub(
+    flags,
+    async (hub) => {
+      if (!asking.ask) {
+        // Without --ask this process opens no port: its questions are on items, which the hub shows.
+        const present = async (asked: Asked): Promise<string> => pageUrl(hubUrl(host, port), asked);
+        return serveStdio(hub, toolsAt({ waitMs: asking.waitMs, present }), stop.signal);
+      }
+      const desk = new OwnDesk(hub, { ...asking, host, port, config });
+      const adopting = desk.adoptRecent();
+      await Promise.all([serveStdio(hub, toolsAt(desk, true), stop.signal), adopting]).finally(() => desk.close());
+    },
+    config,
+  );
 }

@@ -16,6 +16,7 @@ export const ACCESS: AccessTable = {
   "GET /widget.js": "public",
   "GET /widget/*": "public",
   "GET /dashboard/*": "public",
+  "GET /answer-page/*": "public",
   "POST /webhooks/:source": "public",
 
   "POST /ingest": "report",
@@ -24,6 +25,7 @@ export const ACCESS: AccessTable = {
   "POST /receipts/:receipt/comments": "receipt",
   "POST /receipts/:receipt/verdict": "receipt",
   "POST /receipts/:receipt/attachments": "receipt",
+  "POST /receipts/:receipt/questions/:id/answer": "receipt",
 
   "GET /feedback": "pins",
   "GET /changes": "pins",
@@ -39,6 +41,13 @@ export const ACCESS: AccessTable = {
   "POST /feedback/:id/attachments": "operator",
   "DELETE /feedback/:id/attachments/:attachmentId": "operator",
   "GET /blob/:id/:attachmentId": "operator",
+  "GET /questions": "operator",
+  "GET /questions/:id": "operator",
+  "GET /questions/:id/state": "operator",
+  "POST /questions/:id/answer": "operator",
+  "POST /questions/:id/dismiss": "operator",
+  // It also needs the command key, which the route checks.
+  "POST /questions/:id/commands": "operator",
   "POST /deployed": "operator",
   "GET /overview": "operator",
   "GET /trends": "operator",

@@ -21,11 +21,13 @@ export interface Site {
   hub: Hub;
   receipts: Receipts;
   tools: Tool[];
-  /** The folder that holds the built widget and dashboard. */
+  /** The folder that holds the built widget and pages. */
   assets: string;
   /** Aborted when the hub begins to stop, which ends calls that are only waiting. */
   stopping: AbortSignal;
   log: Log;
+  /** What the answer page must show to run a command. Without it, commands are off. */
+  commandKey?: string;
 }
 
 export type Routes = (app: FastifyInstance, site: Site) => void | Promise<void>;

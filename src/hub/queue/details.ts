@@ -17,6 +17,7 @@ import { readQueue, requireItem } from "./access.ts";
 import { type AttachmentView, attachmentView } from "./attachments.ts";
 import { holderOf, leadEvidence } from "./evidence.ts";
 import { verdictOn } from "./fixes.ts";
+import { type QuestionView, questionsOn } from "./questions.ts";
 import { relatedTo } from "./related.ts";
 import { type Comment, commentOf, type ItemView, viewOf } from "./views.ts";
 
@@ -57,6 +58,8 @@ export interface ItemDetails extends ItemView {
   /** What people wrote in the item's other occurrences. */
   other_reports: OtherReport[];
   comments: Comment[];
+  /** Those that still wait for an answer. */
+  questions: QuestionView[];
   attachments: AttachmentView[];
 }
 
@@ -106,6 +109,7 @@ async function detailsOf(hub: Hub, tx: Tx, item: Item, now: number): Promise<Ite
         return { occurred_at: toIso(occurredAt), source, reporter, title, body, release };
       }),
     comments: events.map(commentOf),
+    questions: await questionsOn(tx, [item.id]),
     attachments: attachments.map((attachment) => attachmentView(hub, attachment)),
   };
 }

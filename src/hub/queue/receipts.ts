@@ -11,7 +11,9 @@ import { findItem, touchItem } from "../store/items.ts";
 import { receiptSecrets } from "../store/keys.ts";
 import type { EventKind, Item, Tx } from "../store/tables.ts";
 import { changeItem, readQueue, requireItem } from "./access.ts";
+import { answerQuestion } from "./answering.ts";
 import { THE_REPORTER } from "./attachments.ts";
+import { type QuestionView, questionsOn, requireQuestion, unknownQuestion } from "./questions.ts";
 import { moveTo } from "./transitions.ts";
 import { type Comment, commentOf } from "./views.ts";
 
@@ -56,6 +58,8 @@ export interface Progress {
   duplicate_of?: string;
   links: Links;
   comments: Comment[];
+  /** Those that still wait for an answer. */
+  questions: QuestionView[];
 }
 
 /** The item on which the work happens: the reporter's own, or the one it was merged into. */
@@ -65,18 +69,26 @@ async function workedItem(tx: Tx, id: string): Promise<Item> {
   return item.duplicate_of ? requireItem(tx, item.duplicate_of) : item;
 }
 
-export function progressOf(hub: Hub, id: string): Promise<Progress & { questions: [] }> {
+export function progressOf(hub: Hub, id: string): Promise<Progress> {
   return readQueue(hub, async (tx) => {
     const { id: workedId, status, assignee_agent, links } = await workedItem(tx, id);
     const events = [...(workedId === id ? [] : await eventsOf(tx, id)), ...(await eventsOf(tx, workedId))];
     const comments = events.filter(({ kind }) => SHOWN.includes(kind)).sort((a, b) => a.id - b.id);
     const standing = withoutNulls({ assignee_agent, duplicate_of: workedId === id ? null : workedId });
-    return { id, status, ...standing, links: JSON.parse(links), comments: comments.map(commentOf), questions: [] };
+    const questions = await questionsOn(tx, [id, workedId]);
+    return { id, status, ...standing, links: JSON.parse(links), comments: comments.map(commentOf), questions };
   });
 }
 
 export async function workedItemId({ db }: Hub, id: string): Promise<string> {
   return (await db.read((tx) => workedItem(tx, id))).id;
+}
+
+/** The reporter answers one of the questions that their receipt shows. */
+export async function answerAsReporter(hub: Hub, id: string, questionId: string, feedback: string): Promise<void> {
+  const { item_id } = await hub.db.read((tx) => requireQuestion(tx, questionId));
+  if (item_id !== id && item_id !== (await workedItemId(hub, id))) throw unknownQuestion(questionId);
+  await answerQuestion(hub, questionId, { feedback }, THE_REPORTER);
 }
 
 /** The reporter confirms or rejects a fix. */

@@ -26,7 +26,7 @@ export async function updateItem(tx: Tx, before: Item, changes: Partial<Item>): 
 }
 
 export async function deleteItem(tx: Tx, item: Item): Promise<void> {
-  for (const table of ["item_texts", "clues", "events", "attachments"] as const) {
+  for (const table of ["item_texts", "clues", "events", "attachments", "questions"] as const) {
     await tx.deleteFrom(table).where("item_id", "=", item.id).execute();
   }
   await tx.deleteFrom("items").where("id", "=", item.id).execute();

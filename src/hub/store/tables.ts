@@ -18,6 +18,7 @@ export interface Tables {
   clues: Clue;
   events: EventsTable;
   attachments: Attachment;
+  questions: QuestionsTable;
   releases: Release;
   traffic: TrafficTally;
   sources: SourceState;
@@ -191,6 +192,29 @@ export interface Attachment {
   file: string;
   digest: string | null;
 }
+
+/** Something that an agent asked a person: on an item, or about a project's directory. */
+export interface QuestionsTable {
+  number: Generated<number>;
+  id: string;
+  /** A digest of where and what was asked, by which a repeated call finds it. */
+  wording: string;
+  item_id: string | null;
+  project_directory: string | null;
+  author: string | null;
+  prompt: string;
+  options: Json;
+  created_at: number;
+  state: "open" | "answered" | "dismissed";
+  feedback: string | null;
+  /** In base64, because the process that takes an answer may share no disk with the one that waits for it. */
+  images: Json | null;
+  answered_by: Role | null;
+  closed_at: number | null;
+  /** When a caller was given the outcome. */
+  collected_at: number | null;
+}
+export type Question = Omit<QuestionsTable, "number" | "images">;
 
 export interface Release {
   project: string;

@@ -1,11 +1,13 @@
 import type { Routes } from "../server.ts";
 import { attachmentRoutes } from "./attachments.ts";
+import { commandRoutes } from "./commands.ts";
 import { dashboardRoutes } from "./dashboard.ts";
 import { healthRoutes } from "./health.ts";
 import { itemRoutes } from "./items.ts";
 import { listRoutes } from "./lists.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { pageRoutes } from "./pages.ts";
+import { questionRoutes } from "./questions.ts";
 import { receiptRoutes } from "./receipts.ts";
 
 /** The routes that work on the queue. Those that bring reports in are in `src/sources`. */
@@ -15,6 +17,8 @@ export const QUEUE_ROUTES: Routes[] = [
   itemRoutes,
   attachmentRoutes,
   receiptRoutes,
+  questionRoutes,
+  commandRoutes,
   mcpRoutes,
   dashboardRoutes,
   pageRoutes,

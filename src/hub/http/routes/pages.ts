@@ -26,6 +26,9 @@ const PAGE_POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
+/** Each page's path, and the folder of the app that draws it. */
+const PAGES = { "/queue": "dashboard", "/queue/:id": "dashboard", "/questions/:id": "answer-page" };
+
 interface Asset {
   type: string;
   etag: string;
@@ -54,7 +57,7 @@ export const pageRoutes: Routes = (app, { assets }) => {
   }
 
   app.get("/widget.js", (request, reply) => send("widget/widget.js", "public, max-age=300", request, reply));
-  for (const folder of ["widget", "dashboard"]) {
+  for (const folder of ["widget", "dashboard", "answer-page"]) {
     app.get(`/${folder}/*`, (request: AssetRequest, reply) => {
       reply.header("content-security-policy", PAGE_POLICY);
       return send(`${folder}/${request.params["*"]}`, "public, max-age=300", request, reply);
@@ -62,10 +65,10 @@ export const pageRoutes: Routes = (app, { assets }) => {
   }
 
   app.get("/", (_request, reply) => reply.redirect("/queue"));
-  for (const path of ["/queue", "/queue/:id"]) {
+  for (const [path, folder] of Object.entries(PAGES)) {
     app.get(path, (request, reply) => {
       reply.headers({ "content-security-policy": PAGE_POLICY, "referrer-policy": "same-origin" });
-      return send("dashboard/index.html", "no-cache", request, reply);
+      return send(`${folder}/index.html`, "no-cache", request, reply);
     });
   }
 };

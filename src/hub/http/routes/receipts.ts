@@ -1,7 +1,7 @@
 import type { FastifyRequest } from "fastify";
 import * as z from "zod";
 import { attach, THE_REPORTER } from "../../queue/attachments.ts";
-import { giveVerdict, progressOf, workedItemId } from "../../queue/receipts.ts";
+import { answerAsReporter, giveVerdict, progressOf, workedItemId } from "../../queue/receipts.ts";
 import { addComment } from "../../queue/work.ts";
 import { CommentBody, Note, parse } from "../../schema/requests.ts";
 import { Allowance } from "../allowance.ts";
@@ -10,7 +10,9 @@ import type { Routes } from "../server.ts";
 import { UPLOAD_LIMIT, uploadOf } from "./attachments.ts";
 
 type ReceiptRequest = FastifyRequest<{ Params: { receipt: string } }>;
+type AnswerRequest = FastifyRequest<{ Params: { receipt: string; id: string } }>;
 
+const Answer = z.object({ feedback: z.string().max(10_000) });
 const Reply = z.object({ body: CommentBody });
 const Verdict = z.object({ fixed: z.union([z.boolean(), z.stringbool()]), note: Note.optional() });
 
@@ -36,6 +38,13 @@ export const receiptRoutes: Routes = (app, site) => {
     const id = writtenTo(request);
     const { fixed, note } = parse(Verdict, await jsonOf(request), "Invalid verdict");
     await giveVerdict(hub, id, fixed, note);
+    return progress(id);
+  });
+
+  app.post("/receipts/:receipt/questions/:id/answer", async (request: AnswerRequest) => {
+    const id = writtenTo(request);
+    const { feedback } = parse(Answer, await jsonOf(request), "Invalid answer");
+    await answerAsReporter(hub, id, request.params.id, feedback);
     return progress(id);
   });
 

@@ -75,6 +75,7 @@ function withinBudgets(details: ItemDetails, scale: number): ItemDetails {
     ),
     other_reports: first(details.other_reports, 900),
     comments: tellingComments(details.comments, 2600 * scale),
+    questions: last(details.questions, 700),
     attachments: wholeEntries(details.attachments, Math.max(500, 1200 * scale)),
   };
 }

@@ -132,6 +132,15 @@ export const SECTIONS = [
   },
   { name: "links", heading: "Linked change", lines: ({ links }) => fieldLines(links) },
   {
+    name: "questions",
+    heading: "Waiting for an answer",
+    lines: ({ questions }) =>
+      questions.flatMap(({ id, prompt, options }) => [
+        `- ${id}`,
+        ...framed(prompt, options.length > 0 && `options: ${options.join(" / ")}`),
+      ]),
+  },
+  {
     name: "comments",
     heading: "Thread, oldest first",
     lines: ({ comments }) =>

@@ -32,6 +32,11 @@ const TABLES: Record<string, TableLayout> = {
   clues: { text: "item_id kind value", bigint: "at", key: "item_id kind value at" },
   events: { serial: "id", bigint: "at", text: "item_id kind role? author body data?" },
   attachments: { bigint: "created_at size", text: "id item_id name mime intent target_path? file digest?", key: "id" },
+  questions: {
+    serial: "number",
+    text: "id wording state item_id? project_directory? author? prompt options answered_by? feedback? images?",
+    bigint: "created_at closed_at? collected_at?",
+  },
   releases: { text: "project version commit_sha?", bigint: "first_seen_at", key: "project version" },
   traffic: {
     text: "project instance release environment",
@@ -78,6 +83,10 @@ const INDEXES: Record<string, IndexLayout> = {
   clues_by_value: { on: "clues", columns: ["value", "at"] },
   events_by_item: { on: "events", columns: ["item_id", "id"] },
   attachments_by_item: { on: "attachments", columns: ["item_id"] },
+  questions_by_id: { on: "questions", columns: ["id"], unique: true },
+  questions_by_wording: { on: "questions", columns: ["wording"] },
+  questions_by_state: { on: "questions", columns: ["state", "closed_at"] },
+  questions_by_item: { on: "questions", columns: ["item_id"], whereSet: "item_id" },
   outbox_by_subject: { on: "outbox", columns: ["destination", "subject", "id"] },
   project_keys_by_project: { on: "project_keys", columns: ["project"], unique: true },
   project_keys_by_secret: { on: "project_keys", columns: ["secret"], unique: true },

@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import { loopReply } from "../../hub/mcp/tools/feedback-loop.ts";
+import { askInProject, awaitOutcome } from "../../hub/queue/asking.ts";
+import { Options, ProjectDirectory, Prompt } from "../../hub/queue/questions.ts";
+import { parse } from "../../hub/schema/requests.ts";
+import { OwnDesk } from "../asking/own-desk.ts";
+import { type AskingFlags, askingOf } from "../asking/settings.ts";
+import { configOf, stopSignal, withHub } from "../context.ts";
+import { print, tell } from "../output.ts";
+import { expandHome } from "../paths.ts";
+
+export interface AskFlags extends AskingFlags {
+  projectDirectory?: string;
+  prompt: string;
+  option?: string[];
+}
+
+const Question = z.object({
+  projectDirectory: ProjectDirectory.default("."),
+  prompt: Prompt,
+  option: Options.optional(),
+});
+
+/** A shell has no timeout to beat, so this waits without end unless --ask-wait is given. */
+export async function ask(flags: AskFlags): Promise<void> {
+  const { projectDirectory, prompt, option: options } = parse(Question, flags, "Invalid question");
+  const asking = await askingOf(flags);
+  const config = configOf(flags, false);
+  const { signal } = stopSignal();
+
+  await withHub(
+    flags,
+    async (hub) => {
+      const desk = new OwnDesk(hub, { ...asking, host: flags.host, port: flags.port, config });
+      try {
+        const asked = await askInProject(hub, resolve(expandHome(projectDirectory)), { prompt, options });
+        const url = await desk.present(asked);
+        if (url) tell(`Answer at ${url}`);
+        const outcome = await awaitOutcome(hub, asked.question.id, flags.askWait ?? Infinity, signal);
+        const images = outcome.status === "success" && outcome.images.length > 0 ? outcome.images : undefined;
+        const message = outcome.status === "pending" && { message: "No answer yet. Run this again to keep waiting." };
+        print({ json: true }, { ...loopReply(outcome, asked, url), ...message, images }, () => "");
+        if (outcome.status === "pending") process.exitCode = 2;
+      } finally {
+        await desk.close();
+      }
+    },
+    config,
+  );
+}

@@ -1,0 +1,59 @@
+import * as z from "zod";
+import { explain, HubError } from "../../errors.ts";
+import { type Asked, askInProject, awaitOutcome, type Outcome, resume } from "../../queue/asking.ts";
+import { Options, ProjectDirectory, Prompt } from "../../queue/questions.ts";
+import { name } from "../../schema/requests.ts";
+import { defineTool, type Reply, type Tool } from "../tool.ts";
+import type { Desk } from "./desk.ts";
+
+/** Models fill the arguments that they do not need with empty text. */
+const unlessBlank = (text: z.ZodString): z.ZodType<string | undefined> =>
+  z.preprocess((value) => (value === "" ? undefined : value), text.optional()).optional();
+
+const Input = z
+  .object({
+    project_directory: unlessBlank(ProjectDirectory).describe("The project's absolute path"),
+    prompt: unlessBlank(Prompt).describe("The question, in Markdown"),
+    summary: unlessBlank(Prompt).describe("Another name for prompt"),
+    quickFeedbackOptions: Options.optional().describe("Answers to click"),
+    question_id: unlessBlank(name()).describe("Resumes a pending question"),
+  })
+  .refine((input) => input.question_id ?? input.project_directory, { path: ["project_directory"], message: "Required" })
+  .refine((input) => input.question_id ?? input.prompt ?? input.summary, { path: ["prompt"], message: "Required" })
+  // It is listed as required so that a first call brings it. A call that resumes is let off.
+  .meta({ required: ["project_directory"] });
+
+/** The reply of feedback-loop-mcp, which agents' rules are written against, with `pending` added. */
+export function loopReply(outcome: Outcome, { question }: Asked, url: string | undefined): object {
+  if (outcome.status === "cancelled") return outcome;
+  if (outcome.status === "success") {
+    return { status: "success", feedback: outcome.feedback, projectDirectory: question.project_directory };
+  }
+  const message = "No answer yet. Show the person this url, and call again with question_id to keep waiting.";
+  return { status: "pending", question_id: question.id, url, message };
+}
+
+const asJson = (reply: object): Reply => ({ text: JSON.stringify(reply, null, 2) });
+
+export function feedbackLoopAt(desk: Desk): Tool {
+  return defineTool({
+    name: "feedback_loop",
+    description: 'Ask the person a question, and wait for their answer. On status "pending", call again.',
+    effect: "adds",
+    input: Input,
+
+    async run({ project_directory = "", summary = "", prompt = summary, question_id, ...input }, { hub, signal }) {
+      try {
+        const asked = await (question_id
+          ? resume(hub, question_id, null)
+          : askInProject(hub, project_directory, { prompt, options: input.quickFeedbackOptions }));
+        const url = await desk.present(asked);
+        const outcome = await awaitOutcome(hub, asked.question.id, desk.waitMs, signal);
+        return { ...asJson(loopReply(outcome, asked, url)), images: "images" in outcome ? outcome.images : [] };
+      } catch (error) {
+        if (error instanceof HubError) return asJson({ status: "error", message: explain(error) });
+        throw error;
+      }
+    },
+  });
+}
