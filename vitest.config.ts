@@ -1,7 +1,26 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { hasPostgres } from "./test/support/postgres.ts";
 
 const source = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
+/** The tests of the store, the queue's rules and the connector kit run a second time, on a real PostgreSQL. */
+const onPostgres = {
+  extends: true,
+  test: {
+    name: "postgres",
+    include: [
+      "test/{lifecycle,kit}/*.test.ts",
+      "test/intake/{cases,ingest}.test.ts",
+      "test/mcp/tools.test.ts",
+      "test/http/{receipts,routes}.test.ts",
+      "test/store/owning-the-data.test.ts",
+      "test/team/tokens.test.ts",
+    ],
+    env: { TEST_ENGINE: "postgres" },
+    globalSetup: "test/support/postgres-setup.ts",
+  },
+} as const;
 
 export default defineConfig({
   resolve: {
@@ -11,12 +30,12 @@ export default defineConfig({
     ],
   },
   test: {
-    include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/seed.ts"],
     // Generous on purpose: no test asserts on speed, and many start real processes.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 }, requireAssertions: true },
     maxWorkers: 2,
+    projects: [{ extends: true, test: { name: "sqlite", include: ["test/**/*.test.ts"] } }, ...(hasPostgres ? [onPostgres] : [])],
   },
 });

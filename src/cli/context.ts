@@ -1,7 +1,7 @@
 import { SetupError } from "../hub/errors.ts";
-import { closeHub, type Hub, openHub } from "../hub/hub.ts";
+import { closeHub, type Hub, type HubSettings, openHub } from "../hub/hub.ts";
+import { isPostgresUrl } from "../hub/store/database.ts";
 import { allSubscriptions, subscribe } from "../hub/store/outbox.ts";
-import type { Clock } from "../hub/time.ts";
 import { webhookSubscriptions, writeBackSubscription } from "../sources/outbox/subscriptions.ts";
 import { type Config, loadConfig } from "./config/load.ts";
 import { chosenPath } from "./paths.ts";
@@ -12,6 +12,8 @@ export interface Flags {
   config?: string;
   port: number;
   host: string;
+  publicUrl?: string;
+  trustProxy?: string;
   json?: boolean;
 }
 
@@ -20,14 +22,20 @@ export function configOf({ config }: Pick<Flags, "config">, connects: boolean): 
 }
 
 export function databaseOf({ db }: Pick<Flags, "db">): string {
-  if (db && /^\w{2,}:\/\//.test(db)) throw new SetupError("--db takes the path of a SQLite file, not a URL.");
+  if (db && isPostgresUrl(db.trim())) return db.trim();
+  if (db && /^\w{2,}:\/\//.test(db))
+    throw new SetupError("--db takes the path of a SQLite file, or a postgres:// URL.");
   return chosenPath(db, "loopback.db");
 }
 
-export async function openConfigured(database: string, config: Config, clock?: Clock): Promise<Hub> {
+export async function openConfigured(
+  database: string,
+  config: Config,
+  settings?: Pick<HubSettings, "clock" | "publicUrl">,
+): Promise<Hub> {
   const { redact, secrets, lifecycle, sources, webhooks } = config;
   const policy = { environments: lifecycle.environments, graceMs: lifecycle.grace, quietMs: lifecycle.quiet };
-  const hub = await openHub({ database, clock, policy, redaction: { ...redact, secrets } });
+  const hub = await openHub({ ...settings, database, policy, redaction: { ...redact, secrets } });
 
   // A change made through this process must be announced even if no hub has run since the config was edited.
   const mirrored = Object.keys(sources).filter((name) => sources[name]?.writeBack);
@@ -46,7 +54,7 @@ export async function withHub<T>(
   work: (hub: Hub) => Promise<T>,
   config: Config = configOf(flags, false),
 ): Promise<T> {
-  const hub = await openConfigured(databaseOf(flags), config);
+  const hub = await openConfigured(databaseOf(flags), config, { publicUrl: flags.publicUrl });
   try {
     return await work(hub);
   } finally {

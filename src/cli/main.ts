@@ -8,6 +8,7 @@ import { declareOnboarding } from "./program/onboarding.ts";
 import { declareQueue } from "./program/queue.ts";
 import { declareServe } from "./program/serve.ts";
 import { declareSources } from "./program/sources.ts";
+import { declareTeam } from "./program/team.ts";
 
 function port(text: string): number {
   if (text.trim() === "") return DEFAULT_PORT;
@@ -27,7 +28,11 @@ const program = new Command("loopback-hub")
   )
   .version(VERSION, "-v, --version")
   .configureHelp({ showGlobalOptions: true })
-  .addOption(new Option("--db <file>", "the database (default: ~/.loopback/loopback.db)").env("LOOPBACK_DB"))
+  .addOption(
+    new Option("--db <file>", "a SQLite file or a postgres:// URL (default: ~/.loopback/loopback.db)").env(
+      "LOOPBACK_DB",
+    ),
+  )
   .addOption(new Option("--config <file>", "the config file (default: ~/.loopback/config.json)").env("LOOPBACK_CONFIG"))
   .addOption(
     new Option("--port <number>", "the hub's port").env("LOOPBACK_HTTP_PORT").argParser(port).default(DEFAULT_PORT),
@@ -47,7 +52,8 @@ const program = new Command("loopback-hub")
     else await (await import("./commands/stdio.ts")).stdio(program.opts());
   });
 
-for (const declare of [declareServe, declareSources, declareQueue, declareAsking, declareOnboarding]) declare(program);
+for (const declare of [declareServe, declareSources, declareQueue, declareAsking, declareOnboarding, declareTeam])
+  declare(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", () => process.exit());

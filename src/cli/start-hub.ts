@@ -2,7 +2,9 @@ import { setMaxListeners } from "node:events";
 import type { AddressInfo } from "node:net";
 import { explain, SetupError } from "../hub/errors.ts";
 import { ACCESS } from "../hub/http/access.ts";
+import type { Locks } from "../hub/http/callers.ts";
 import { QUEUE_ROUTES } from "../hub/http/routes/index.ts";
+import { signInRoutes } from "../hub/http/routes/sign-in.ts";
 import { createHttpServer } from "../hub/http/server.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Log } from "../hub/log.ts";
@@ -32,8 +34,8 @@ export interface HubOptions extends Pick<Runtime, "sleep"> {
   sources: Source[];
   host: string;
   port: number;
-  /** Turns token mode on. */
-  token?: string;
+  locks?: Locks;
+  trustProxy?: string;
   log: Log;
   asking?: AskingSettings;
 }
@@ -51,7 +53,17 @@ export interface RunningHub {
 /** Wires the queue, its sources and its routes together, and listens. */
 export async function startHub(
   hub: Hub,
-  { config, sources, host, port, token, log, sleep, asking = DEFAULT_ASKING }: HubOptions,
+  {
+    config,
+    sources,
+    host,
+    port,
+    locks = { needsToken: false },
+    trustProxy,
+    log,
+    sleep,
+    asking = DEFAULT_ASKING,
+  }: HubOptions,
 ): Promise<RunningHub> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -65,14 +77,15 @@ export async function startHub(
   }
   const tools = toolsAt({ waitMs, present }, asking.ask);
   const app = await createHttpServer(
-    { hub, log, receipts: await Receipts.open(hub), tools, commandKey, assets: DIST, stopping: stopping.signal },
+    { hub, log, receipts: new Receipts(hub), tools, commandKey, assets: DIST, stopping: stopping.signal },
     {
       access: { ...ACCESS, ...sdkAccess(SDK_ENDPOINTS) },
-      token,
+      ...locks,
+      trustProxy,
       allowedOrigins: config.allowedOrigins,
-      allowedHosts: [...config.allowedHosts, host],
+      allowedHosts: [...config.allowedHosts, host, ...(hub.publicUrl ? [new URL(hub.publicUrl).hostname] : [])],
     },
-    [...QUEUE_ROUTES, ingestRoutes, sdkRoutes(SDK_ENDPOINTS), sourceRoutes(sources, scheduler)],
+    [...QUEUE_ROUTES, signInRoutes(locks), ingestRoutes, sdkRoutes(SDK_ENDPOINTS), sourceRoutes(sources, scheduler)],
   );
   await app.listen({ host, port }).catch((error: NodeJS.ErrnoException) => {
     throw new SetupError(cannotListen(error, host, port), { cause: error });

@@ -1,12 +1,9 @@
-import { dirname, join } from "node:path";
 import { GroupCommit } from "./intake/group-commit.ts";
 import type { Arrival } from "./intake/prepare.ts";
 import { type Recorded, record } from "./intake/record.ts";
 import { createRedactor, type RedactionSettings, type Redactor } from "./redact/redactor.ts";
 import { DEFAULT_POLICY, type Policy } from "./rules/policy.ts";
-import { Blobs } from "./store/blobs.ts";
 import { isPostgresUrl, type Store } from "./store/database.ts";
-import { scopedDatabase } from "./store/scope.ts";
 import type { Token } from "./store/tables.ts";
 import type { Clock } from "./time.ts";
 
@@ -16,6 +13,8 @@ export interface Hub extends Store {
   redactor: Redactor;
   policy: Policy;
   arrivals: GroupCommit<Arrival, Recorded>;
+  /** How many reports this process has taken through each door. */
+  takenIn: Map<string, number>;
   /** Where people and agents on other machines reach the hub, with no last slash. */
   publicUrl?: string;
   /** The team token that this view of the hub was opened with. */
@@ -40,6 +39,7 @@ export async function openHub(settings: HubSettings): Promise<Hub> {
     db,
     blobs,
     publicUrl,
+    takenIn: new Map([["direct", 0]]),
     clock,
     redactor: createRedactor(redaction),
     policy,

@@ -1,3 +1,4 @@
+import { createToken } from "../../src/hub/queue/tokens.ts";
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { SDK_ENDPOINTS } from "../../src/cli/config/sources.ts";
@@ -16,15 +17,21 @@ const config = {
 const routes = Object.entries({ ...ACCESS, ...sdkAccess(SDK_ENDPOINTS) }).map(([route, access]) => ({ route, access }));
 
 const OPEN = ["public", "report", "sdk", "receipt", "pins"];
-const ALL = [...OPEN, "operator"];
+const ALL = [...OPEN, "sign-in", "viewer", "agent", "admin"];
+const SIGNED_OUT = [...OPEN, "sign-in"];
+const tokens = {};
 const bearer = { authorization: `Bearer ${TOKEN}` };
 
 /** Who may get past the guard, written out here so that the table is not tested against itself. */
 const CALLERS = [
-  ["a program", () => ({}), { local: ALL, token: OPEN }],
+  ["a program", () => ({}), { local: ALL, token: SIGNED_OUT }],
   ["a program with the token", () => bearer, { local: ALL, token: ALL }],
-  ["a program with a wrong token", () => ({ authorization: "Bearer nope" }), { local: ALL, token: OPEN }],
-  ["the hub's own page", (url) => ({ origin: url }), { local: ALL, token: OPEN }],
+  ["a program with a wrong token", () => ({ authorization: "Bearer nope" }), { local: ALL, token: SIGNED_OUT }],
+  ["a viewer", () => tokens.viewer, { local: [...SIGNED_OUT, "viewer"], token: [...SIGNED_OUT, "viewer"] }],
+  ["an agent", () => tokens.agent, { local: [...SIGNED_OUT, "viewer", "agent"], token: [...SIGNED_OUT, "viewer", "agent"] }],
+  ["an admin", () => tokens.admin, { local: ALL, token: ALL }],
+  ["a revoked token", () => ({ authorization: "Bearer lbh_0123" }), { local: SIGNED_OUT, token: SIGNED_OUT }],
+  ["the hub's own page", (url) => ({ origin: url }), { local: ALL, token: SIGNED_OUT }],
   [
     "the hub's own page, signed in",
     (url) => ({ origin: url, cookie: `lb_token=${TOKEN}` }),
@@ -49,16 +56,19 @@ describe.each(["local", "token"])("in %s mode", (mode) => {
   let hub;
   beforeAll(async () => {
     hub = await startTestHub({ config, token: mode === "token" ? TOKEN : undefined, keep: true });
+    for (const role of ["viewer", "agent", "admin"]) {
+      tokens[role] = { authorization: `Bearer ${await createToken(hub.core, { name: role, role, project: null })}` };
+    }
   });
   afterAll(() => hub.close());
 
-  const pathOf = (route) => `${route.split(" ")[1].replace(/:\w+|\*/g, "x")}?view=pins&project=shop`;
+  const pathOf = (route) => `${route.split(" ")[1].replace(/:\w+|\*/g, "x")}?view=pins&project=shop&receipts=`;
 
   it.each(CALLERS)("admits %s to the right routes and no others", async (_name, headersFor, admitted) => {
     const passed = [];
     for (const { route } of routes) {
       const { status, body } = await hub.request(route.split(" ")[0], pathOf(route), { headers: headersFor(hub.url) });
-      const isTheGuard = /needs (its|a) token|own pages may use|allowedOrigins|allowedHosts/.test(body.error ?? "");
+      const isTheGuard = /This route needs|own pages may use|allowedOrigins|allowedHosts/.test(body.error ?? "");
       if (!([401, 403].includes(status) && isTheGuard)) passed.push(route);
       expect(status, route).toBeLessThan(500);
     }
@@ -78,17 +88,15 @@ describe.each(["local", "token"])("in %s mode", (mode) => {
         });
       const { status, headers } = await preflight("http://localhost:5173");
 
-      expect([status, headers["access-control-allow-origin"]], route).toEqual(
-        OPEN.includes(access) ? [204, "*"] : [403, undefined],
-      );
-      expect(headers["access-control-allow-credentials"]).toBeUndefined();
+      expect([status, "access-control-allow-origin" in headers], route).toEqual(OPEN.includes(access) ? [204, true] : [403, false]);
+      expect("access-control-allow-credentials" in headers, route).toBe(access === "sdk");
       expect((await preflight("https://evil.example")).status, route).toBe(access === "public" ? 204 : 403);
     }
   });
 });
 
 it("refuses a route that is missing from the table", async () => {
-  const site = { stopping: new AbortController().signal, log: console };
+  const site = { hub: {}, stopping: new AbortController().signal, log: console };
   const forgotten = (app) => void app.get("/forgotten", () => "secret");
   const app = await createHttpServer(site, { access: {}, allowedOrigins: [], allowedHosts: [] }, [forgotten]);
 

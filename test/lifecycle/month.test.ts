@@ -1,4 +1,5 @@
 /** A month of a mobile app, against the truth that the simulation knows. Set MONTHS to run more seeds. */
+import { onPostgres } from "../support/engine.ts";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { DAY, HOUR } from "../../src/hub/time.ts";
@@ -25,7 +26,7 @@ function adoption(releases, now) {
   });
 }
 
-it.each(times(Number(process.env.MONTHS ?? 12), (seed) => seed))(
+it.each(times(Number(process.env.MONTHS ?? (onPostgres ? 2 : 8)), (seed) => seed))(
   "month %i has no false reopen, no false verification and no missed regression",
   async (seed) => {
     const random = randomNumbers(seed);

@@ -1,3 +1,4 @@
+import { filesIn } from "../support/files.ts";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -31,7 +32,7 @@ describe("export and import", () => {
 
     expect(await home.json("import", file)).toEqual({ items: 2, attachments: 1 });
 
-    expect((await home.run("export")).stdout).toBe(readFileSync(file, "utf8"));
+    expect((await home.run("export")).stdout === readFileSync(file, "utf8")).toBe(true);
     const restored = await home.serve();
     for (const { id } of await hub.items())
       expect(portable(await restored.item(id))).toEqual(portable(await hub.item(id)));
@@ -67,7 +68,7 @@ describe("export and import", () => {
       expect(await home.run("import", "bad.jsonl")).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
     }
     expect((await home.json("list")).total).toBe(0);
-    expect(existsSync(join(home.folder, "blobs", pin.id, (await hub.item(pin.id)).attachments[0].id))).toBe(false);
+    expect(filesIn(home.folder).filter((path) => path.includes(pin.id))).toEqual([]);
     expect((await home.run("import", file, "--db", hub.database)).stderr).toMatch(/not empty/);
     expect((await home.run("export", file)).stderr).toMatch(/already exists/);
   });

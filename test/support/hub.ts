@@ -18,6 +18,7 @@
  *
  * `controlledClock()` gives a clock with `advance(ms)`. For the built binary, see binary.ts.
  */
+
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -31,6 +32,7 @@ import { closeHub } from "../../src/hub/hub.ts";
 import { keyOfProject } from "../../src/hub/store/keys.ts";
 import { deliver } from "../../src/sources/outbox/deliver.ts";
 import { pollSource } from "../../src/sources/runner/poll.ts";
+import { databaseIn } from "./engine.ts";
 import { connectHttp } from "./mcp.ts";
 
 export function temporaryFolder({ keep = false } = {}) {
@@ -80,7 +82,7 @@ export function httpClient(url, token) {
 
 export async function startTestHub({ config: settings = {}, clock, token, port = 0, keep = false, ...given } = {}) {
   const folder = given.folder ?? temporaryFolder({ keep });
-  const database = join(folder, "loopback.db");
+  const database = given.database ?? (await databaseIn(folder));
   writeFileSync(join(folder, "config.json"), JSON.stringify(settings));
   const config = configOf({ config: join(folder, "config.json") }, true);
   const sources = [...(await loadSources(config)), ...(given.sources ?? [])];
@@ -89,14 +91,15 @@ export async function startTestHub({ config: settings = {}, clock, token, port =
     ["info", "warn", "error"].map((level) => [level, (fields, message) => logs.push({ level, message, ...fields })]),
   );
 
-  const core = await openConfigured(database, config, clock);
+  const core = await openConfigured(database, config, { clock, publicUrl: given.publicUrl });
   const asking = { ...DEFAULT_ASKING, ...given.asking };
   const running = await startHub(core, {
     config,
     sources,
     host: "127.0.0.1",
     port,
-    token,
+    locks: { needsToken: token !== undefined, rootToken: token },
+    trustProxy: given.trustProxy,
     log,
     asking,
     sleep: async () => {},
@@ -122,9 +125,9 @@ export async function startTestHub({ config: settings = {}, clock, token, port =
         options,
       ),
     deliver: () => Promise.all(running.destinations.map((destination) => deliver(running.runtime, destination))),
-    async call(tool, args) {
+    async call(tool, args, options) {
       agent ??= connectHttp(running.url, token);
-      return (await agent).call(tool, args);
+      return (await agent).call(tool, args, options);
     },
     async keys(project = "shop") {
       const key = await core.db.write((tx) => keyOfProject(tx, project));

@@ -9,7 +9,10 @@ import pg from "pg";
 
 const DEBIAN = "/usr/lib/postgresql";
 const NOBODY = 65_534;
-const folders = [...process.env.PATH.split(delimiter), ...(existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : [])];
+const folders = [
+  ...process.env.PATH.split(delimiter),
+  ...(existsSync(DEBIAN) ? readdirSync(DEBIAN).map((version) => join(DEBIAN, version, "bin")) : []),
+];
 const binaries = folders.find((folder) => existsSync(join(folder, "initdb")));
 
 export const hasPostgres = binaries !== undefined;
@@ -21,7 +24,8 @@ export async function startPostgres({ durable = false } = {}) {
   // It refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (user.uid) chownSync(folder, NOBODY, NOBODY);
-  const run = (program, ...args) => promisify(execFile)(join(binaries, program), ["-D", join(folder, "data"), ...args], { ...user, cwd: folder });
+  const run = (program, ...args) =>
+    promisify(execFile)(join(binaries, program), ["-D", join(folder, "data"), ...args], { ...user, cwd: folder });
 
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");

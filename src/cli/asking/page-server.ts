@@ -39,8 +39,8 @@ export async function servePage(hub: Hub, options: PageServerOptions): Promise<P
   setMaxListeners(0, stopping.signal);
   const log = createLog(hub.redactor, "error");
   const app = await createHttpServer(
-    { hub, log, receipts: await Receipts.open(hub), tools, commandKey, assets: DIST, stopping: stopping.signal },
-    { access: ACCESS, allowedOrigins: config.allowedOrigins, allowedHosts: config.allowedHosts },
+    { hub, log, receipts: new Receipts(hub), tools, commandKey, assets: DIST, stopping: stopping.signal },
+    { access: ACCESS, needsToken: false, allowedOrigins: config.allowedOrigins, allowedHosts: config.allowedHosts },
     [...QUEUE_ROUTES, ingestRoutes],
   );
   try {

@@ -11,7 +11,7 @@ export function keys(flags: Flags, slug: string): Promise<void> {
   return withHub(flags, async ({ db }) => {
     const key = await db.write((tx) => keyOfProject(tx, project));
     const settings = SDK_ENDPOINTS.flatMap((endpoint) =>
-      Object.entries(endpoint.settings(key, hubUrl(flags.host, flags.port))),
+      Object.entries(endpoint.settings(key, flags.publicUrl ?? hubUrl(flags.host, flags.port))),
     );
     print(flags, { project, ...Object.fromEntries(settings) }, () => table(settings));
   });

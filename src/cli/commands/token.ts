@@ -25,9 +25,13 @@ export function create(flags: Flags, name: string): Promise<void> {
 
 export function list(flags: Flags): Promise<void> {
   return withHub(flags, async ({ db }) => {
-    const tokens = (await db.read(allTokens)).map(({ name, role, project, created_at }) => withoutNulls({ name, role, project, created_at: toIso(created_at) }));
+    const tokens = (await db.read(allTokens)).map(({ name, role, project, created_at }) =>
+      withoutNulls({ name, role, project, created_at: toIso(created_at) }),
+    );
     const rows = tokens.map(({ name, role, project = "(all)", created_at }) => [role, project, created_at, name]);
-    print(flags, { tokens }, () => (rows.length > 0 ? table([["ROLE", "PROJECT", "CREATED", "NAME"], ...rows]) : "There are no tokens."));
+    print(flags, { tokens }, () =>
+      rows.length > 0 ? table([["ROLE", "PROJECT", "CREATED", "NAME"], ...rows]) : "There are no tokens.",
+    );
   });
 }
 

@@ -10,8 +10,16 @@ function origin(text: string): string | undefined {
 
 export function declareTeam(program: Command): void {
   program
-    .addOption(new Option("--public-url <origin>", "where others reach the hub; turns token mode on").env("LOOPBACK_PUBLIC_URL").argParser(origin))
-    .addOption(new Option("--trust-proxy <addresses>", "proxies whose X-Forwarded-* headers count; turns token mode on").env("LOOPBACK_TRUST_PROXY"));
+    .addOption(
+      new Option("--public-url <origin>", "where others reach the hub; turns token mode on")
+        .env("LOOPBACK_PUBLIC_URL")
+        .argParser(origin),
+    )
+    .addOption(
+      new Option("--trust-proxy <addresses>", "proxies whose X-Forwarded-* headers count; turns token mode on").env(
+        "LOOPBACK_TRUST_PROXY",
+      ),
+    );
 
   const commands = (): Promise<typeof import("../commands/token.ts")> => import("../commands/token.ts");
   const token = command(program, "token", "manage the tokens of a team's hub");
@@ -19,6 +27,10 @@ export function declareTeam(program: Command): void {
     .requiredOption("--role <role>", "admin, agent or viewer")
     .option("--project <slug>", "confine it to one project")
     .action(async (name, _options, self) => (await commands()).create(self.optsWithGlobals(), name));
-  command(token, "list", "list the tokens, without their secrets").action(async (_options, self) => (await commands()).list(self.optsWithGlobals()));
-  command(token, "revoke <name>", "end a token at once").action(async (name, _options, self) => (await commands()).revoke(self.optsWithGlobals(), name));
+  command(token, "list", "list the tokens, without their secrets").action(async (_options, self) =>
+    (await commands()).list(self.optsWithGlobals()),
+  );
+  command(token, "revoke <name>", "end a token at once").action(async (name, _options, self) =>
+    (await commands()).revoke(self.optsWithGlobals(), name),
+  );
 }

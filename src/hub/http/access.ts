@@ -1,18 +1,14 @@
-/**
- * Who may call a route.
- * - `public`: anyone. It holds nothing of the queue, or checks its own signature.
- * - `report`: any program, and pages on trusted origins. No token; rate-limited in token mode.
- * - `sdk`: as `report`, with a project's write-only key and a higher rate.
- * - `receipt`: as `report`, for the one item that the receipt in the path names.
- * - `pins`: as `report` for one project's pins, and as `operator` for anything more.
- * - `operator`: programs and the hub's own pages, with the token in token mode.
- */
-export type Access = "public" | "report" | "sdk" | "receipt" | "pins" | "operator";
+import type { TokenRole } from "../schema/vocabulary.ts";
+
+/** Who may call a route. SECURITY.md says what each level admits. */
+export type Access = "public" | "report" | "sdk" | "receipt" | "pins" | "sign-in" | TokenRole;
 export type AccessTable = Record<string, Access>;
 
 /** A route that is missing here is refused. Each vendor's SDK routes are added, as `sdk`, when the hub starts. */
 export const ACCESS: AccessTable = {
   "GET /health": "public",
+  "GET /ready": "public",
+  "GET /sign-in/*": "public",
   "GET /widget.js": "public",
   "GET /widget/*": "public",
   "GET /dashboard/*": "public",
@@ -30,31 +26,36 @@ export const ACCESS: AccessTable = {
   "GET /feedback": "pins",
   "GET /changes": "pins",
 
-  "GET /": "operator",
-  "GET /queue": "operator",
-  "GET /queue/:id": "operator",
-  "POST /queue/:id/comment": "operator",
-  "POST /queue/:id/status": "operator",
-  "GET /feedback/:id": "operator",
-  "PATCH /feedback/:id": "operator",
-  "DELETE /feedback/:id": "operator",
-  "POST /feedback/:id/attachments": "operator",
-  "DELETE /feedback/:id/attachments/:attachmentId": "operator",
-  "GET /blob/:id/:attachmentId": "operator",
-  "GET /questions": "operator",
-  "GET /questions/:id": "operator",
-  "GET /questions/:id/state": "operator",
-  "POST /questions/:id/answer": "operator",
-  "POST /questions/:id/dismiss": "operator",
+  "GET /sign-in": "sign-in",
+  "POST /sign-in": "sign-in",
+  "POST /sign-out": "sign-in",
+
+  "GET /": "viewer",
+  "GET /metrics": "viewer",
+  "GET /queue": "viewer",
+  "GET /queue/:id": "viewer",
+  "POST /queue/:id/comment": "agent",
+  "POST /queue/:id/status": "agent",
+  "GET /feedback/:id": "viewer",
+  "PATCH /feedback/:id": "agent",
+  "DELETE /feedback/:id": "admin",
+  "POST /feedback/:id/attachments": "agent",
+  "DELETE /feedback/:id/attachments/:attachmentId": "admin",
+  "GET /blob/:id/:attachmentId": "viewer",
+  "GET /questions": "viewer",
+  "GET /questions/:id": "viewer",
+  "GET /questions/:id/state": "viewer",
+  "POST /questions/:id/answer": "admin",
+  "POST /questions/:id/dismiss": "admin",
   // It also needs the command key, which the route checks.
-  "POST /questions/:id/commands": "operator",
-  "POST /deployed": "operator",
-  "GET /overview": "operator",
-  "GET /trends": "operator",
-  "POST /bulk": "operator",
-  "GET /sources": "operator",
-  "POST /sources/:source/poll": "operator",
-  "POST /mcp": "operator",
-  "GET /mcp": "operator",
-  "DELETE /mcp": "operator",
+  "POST /questions/:id/commands": "admin",
+  "POST /deployed": "agent",
+  "GET /overview": "viewer",
+  "GET /trends": "viewer",
+  "POST /bulk": "admin",
+  "GET /sources": "viewer",
+  "POST /sources/:source/poll": "admin",
+  "POST /mcp": "viewer",
+  "GET /mcp": "viewer",
+  "DELETE /mcp": "viewer",
 };

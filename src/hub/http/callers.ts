@@ -34,7 +34,11 @@ export function tokenOf(request: FastifyRequest, { needsToken }: Locks): string 
 }
 
 /** A team token is held to its role and project even where no token is needed. */
-export async function identify(hub: Hub, { needsToken, rootToken }: Locks, secret: string | undefined): Promise<Caller | undefined> {
+export async function identify(
+  hub: Hub,
+  { needsToken, rootToken }: Locks,
+  secret: string | undefined,
+): Promise<Caller | undefined> {
   if (secret && rootToken && sameSecret(secret, rootToken)) return { role: "admin", hub };
   if (!secret?.startsWith(TOKEN_PREFIX)) return needsToken ? undefined : { role: "admin", hub };
   const token = await findToken(hub, secret);
@@ -43,13 +47,17 @@ export async function identify(hub: Hub, { needsToken, rootToken }: Locks, secre
 
 /** An empty secret signs out. */
 export function remember(secret: string, request: FastifyRequest, reply: FastifyReply): void {
-  const secure = request.protocol === "https" || request.headers.origin?.startsWith("https:") || request.hub.publicUrl?.startsWith(`https://${request.host}`);
+  const secure =
+    request.protocol === "https" ||
+    request.headers.origin?.startsWith("https:") ||
+    request.hub.publicUrl?.startsWith(`https://${request.host}`);
   const options = { path: "/", httpOnly: true, sameSite: "lax", secure, ...(!secret && { maxAge: 0 }) } as const;
   reply.header("set-cookie", request.server.serializeCookie(COOKIE, secret, options));
 }
 
 /** Who is making this change. An agent's token is held to the rules for agents, whatever name it gives. */
 export function actorOf({ hub: { token } }: FastifyRequest, name: string | undefined): Actor {
-  if (token?.role === "agent") return { role: "agent", name: name || token.name, token: token.name, claimant: { agent: name || token.name } };
+  if (token?.role === "agent")
+    return { role: "agent", name: name || token.name, token: token.name, claimant: { agent: name || token.name } };
   return { role: "human", name: name || token?.name || "human", token: token?.name };
 }

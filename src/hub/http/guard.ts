@@ -11,6 +11,8 @@ export interface Boundary extends Locks {
   access: AccessTable;
   allowedOrigins: string[];
   allowedHosts: string[];
+  /** Addresses or ranges, with commas, of the proxies that may say who a caller is. */
+  trustProxy?: string;
 }
 
 declare module "fastify" {
@@ -25,7 +27,12 @@ declare module "fastify" {
 }
 
 /** Lets a request through to its route, answers it if it is a preflight or a sign-in link, or throws. */
-export async function guard(hub: Hub, boundary: Boundary, request: FastifyRequest, reply: FastifyReply): Promise<"admitted" | "answered"> {
+export async function guard(
+  hub: Hub,
+  boundary: Boundary,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<"admitted" | "answered"> {
   const { host = "", origin } = request.headers;
   reply.header("x-content-type-options", "nosniff");
   if (!isOwnHost(host, boundary.allowedHosts)) {
@@ -38,12 +45,14 @@ export async function guard(hub: Hub, boundary: Boundary, request: FastifyReques
   const rank = TokenRole.options.indexOf(access as TokenRole);
   const isForeign = origin !== undefined && !isOwnOrigin(origin, host, hub.publicUrl);
   if (rank >= 0 || access === "sign-in") {
-    if (isForeign || request.method === "OPTIONS") throw new Forbidden("Only programs and the hub's own pages may use this route.");
+    if (isForeign || request.method === "OPTIONS")
+      throw new Forbidden("Only programs and the hub's own pages may use this route.");
     // A page's own links may lead here, but it must not embed what it cannot read.
     reply.header("cross-origin-resource-policy", "same-origin");
   } else {
     allowReading(access, origin, reply);
-    if (isForeign && access !== "public" && !isTrustedOrigin(origin, boundary.allowedOrigins)) throw strangerRefused(origin);
+    if (isForeign && access !== "public" && !isTrustedOrigin(origin, boundary.allowedOrigins))
+      throw strangerRefused(origin);
     if (request.method === "OPTIONS") return answerPreflight(request, reply);
   }
 
@@ -56,12 +65,15 @@ export async function guard(hub: Hub, boundary: Boundary, request: FastifyReques
   if (caller && TokenRole.options.indexOf(caller.role) < rank) {
     throw new Forbidden(`This route needs an ${access}'s token, and this token's role is ${caller.role}.`);
   }
-  const isSignInLink = boundary.needsToken && request.isInsider && request.method === "GET" && secret && secret === tokenInQuery(request);
+  const isSignInLink =
+    boundary.needsToken && request.isInsider && request.method === "GET" && secret && secret === tokenInQuery(request);
   return isSignInLink ? signInByLink(secret, request, reply) : "admitted";
 }
 
 export function tokenNeeded(): Unauthorized {
-  return new Unauthorized('This route needs a token that is valid and not revoked: send "Authorization: Bearer <token>".');
+  return new Unauthorized(
+    'This route needs a token that is valid and not revoked: send "Authorization: Bearer <token>".',
+  );
 }
 
 function strangerRefused(origin: string): Forbidden {
@@ -84,13 +96,19 @@ function allowReading(access: Access, origin: string | undefined, reply: Fastify
   reply.header("access-control-expose-headers", "retry-after");
   // An SDK's beacons always carry credentials, and its replies hold nothing of the queue.
   if (access !== "sdk" || !origin) reply.header("access-control-allow-origin", "*");
-  else reply.headers({ "access-control-allow-origin": origin, "access-control-allow-credentials": "true", vary: "origin" });
+  else
+    reply.headers({
+      "access-control-allow-origin": origin,
+      "access-control-allow-credentials": "true",
+      vary: "origin",
+    });
 }
 
 function answerPreflight(request: FastifyRequest, reply: FastifyReply): "answered" {
   reply.code(204).headers({
     "access-control-allow-methods": "GET, POST",
-    "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "Content-Type, Idempotency-Key",
+    "access-control-allow-headers":
+      request.headers["access-control-request-headers"] ?? "Content-Type, Idempotency-Key",
     "access-control-allow-private-network": "true",
     "access-control-max-age": "600",
   });

@@ -8,6 +8,7 @@ import type { Receipts } from "../queue/receipts.ts";
 import { MINUTE, SECOND } from "../time.ts";
 import { MB, tooLarge } from "./body.ts";
 import { type Boundary, guard } from "./guard.ts";
+import { sendSignInPage } from "./sign-in-page.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -18,6 +19,7 @@ declare module "fastify" {
 
 /** What routes are given. */
 export interface Site {
+  /** The whole hub. A route for callers with tokens must use `request.hub` instead. */
   hub: Hub;
   receipts: Receipts;
   tools: Tool[];
@@ -35,23 +37,25 @@ export type Routes = (app: FastifyInstance, site: Site) => void | Promise<void>;
 export async function createHttpServer(site: Site, boundary: Boundary, routes: Routes[]): Promise<FastifyInstance> {
   const app = Fastify({
     bodyLimit: 2 * MB,
+    trustProxy: boundary.trustProxy,
     requestTimeout: 2 * MINUTE,
     forceCloseConnections: "idle",
     routerOptions: { ignoreTrailingSlash: true, ignoreDuplicateSlashes: true, maxParamLength: 500 },
     frameworkErrors: (error, request, reply) => sendError(error, request, reply, site.log),
   });
   await app.register(cookie, { hook: false });
-  app.decorateRequest("isOperator", false);
-  app.decorateRequest("isRationed", true);
+  app.decorateRequest("hub");
+  app.decorateRequest("isInsider", false);
+  app.decorateRequest("isAnonymous", true);
   app.decorateRequest("contentType");
 
   // Each route reads its own bytes, so no content type, however it is written, is a reason to refuse them.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "buffer" }, (_request, bytes, done) => done(null, bytes));
-  app.addHook("onRequest", (request, reply, done) => {
+  app.addHook("onRequest", async (request, reply) => {
     request.contentType = request.headers["content-type"];
     if (request.contentType !== undefined) request.headers["content-type"] = "application/json";
-    if (guard(boundary, request, reply) === "admitted") done();
+    return (await guard(site.hub, boundary, request, reply)) === "answered" ? reply : undefined;
   });
   // A connection that stays alive after its last answer would keep a stopping hub waiting.
   app.addHook("onSend", (_request, reply, _payload, done) => {
@@ -89,6 +93,9 @@ function sendError(thrown: FastifyError, request: FastifyRequest, reply: Fastify
   const status = error.statusCode ?? 500;
   if (status >= 500) log.error({ err: error, route: request.routeOptions.url }, "A request failed");
   if (status === 401) reply.header("www-authenticate", "Bearer");
+  if (status === 401 && request.method === "GET" && request.headers.accept?.includes("text/html")) {
+    return void sendSignInPage(reply.code(401), request.url.replace(/[?&]token=.*/, ""));
+  }
   if (status === 503) reply.header("retry-after", "5");
   if (error instanceof TooMany) reply.header("retry-after", Math.ceil(error.retryAfterMs / SECOND));
   const told = status < 500 || error instanceof HubError ? error : new Error("The hub failed. Its log has the cause.");

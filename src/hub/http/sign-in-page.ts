@@ -8,8 +8,13 @@ export function pathWithin(next: unknown): string {
 }
 
 export function sendSignInPage(reply: FastifyReply, next: unknown, wasRefused = false): FastifyReply {
-  const problem = wasRefused ? '<p id="problem" role="alert">That token is not valid. It may have been revoked.</p>' : "";
-  return reply.type("text/html; charset=utf-8").headers({ "content-security-policy": POLICY, "cache-control": "no-store" }).send(`<!doctype html>
+  const problem = wasRefused
+    ? '<p id="problem" role="alert">That token is not valid. It may have been revoked.</p>'
+    : "";
+  return reply
+    .type("text/html; charset=utf-8")
+    .headers({ "content-security-policy": POLICY, "cache-control": "no-store" })
+    .send(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">

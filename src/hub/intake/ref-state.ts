@@ -35,6 +35,7 @@ export function advanced<Ref extends NewRef>(ref: Ref, news: News, newUsers: num
     label: facts.label ?? ref.label,
     memo: facts.memo ?? ref.memo,
     state,
+    mirrored: state === ref.state ? ref.mirrored : null,
     unmuted_at: isMuted(ref.state) && !isMuted(state) ? now : ref.unmuted_at,
     total: totals.length > 0 ? Math.max(ref.total ?? 0, ...totals) : ref.total,
     sightings: fresh.reduce((total, { added }) => total + added, ref.sightings),

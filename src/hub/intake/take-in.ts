@@ -6,6 +6,10 @@ import type { Recorded } from "./record.ts";
 /** The second half of the one way in. It resolves once the arrivals and their files are durable. */
 export async function takeIn(hub: Hub, arrivals: Arrival[]): Promise<Recorded[]> {
   const recorded = await hub.arrivals.add(arrivals);
+  for (const { instance } of arrivals) {
+    const [door = ""] = instance.split("/");
+    hub.takenIn.set(door, (hub.takenIn.get(door) ?? 0) + 1);
+  }
   await keepFiles(hub, arrivals, recorded);
   return recorded;
 }

@@ -15,8 +15,10 @@ export async function followUpstream(
   mergedInto: string | undefined,
   now: number,
 ): Promise<Item> {
-  // A state that agrees with the item is no news, and is how our own write-back would echo.
-  if (ref.state === before.state || ref.state === upstreamStateFor(item.status)) return item;
+  // Neither our own write-back nor a state that agrees with the item is news.
+  const meaning = ref.state === "suppressed" && before.mirrored ? "archived" : ref.state;
+  if (ref.state === before.state || meaning === before.mirrored || meaning === upstreamStateFor(item.status))
+    return item;
   const change = ref.state === "open" ? "reopened" : ref.state;
   const body = `[upstream] ${quoted(ref.label ?? ref.key)} was ${change} in ${ref.source}.`;
   await addEvent(tx, item.id, { kind: "upstream", by: THE_HUB, body }, now);

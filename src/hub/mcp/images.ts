@@ -1,5 +1,7 @@
-import { readFile } from "node:fs/promises";
-import type { AttachmentView } from "../queue/attachments.ts";
+import type { Hub } from "../hub.ts";
+import type { ItemDetails } from "../queue/details.ts";
+import { attachmentsOf } from "../store/attachments.ts";
+import { duplicatesOf } from "../store/items.ts";
 import type { Image } from "./tool.ts";
 
 const MOST_IMAGES = 3;
@@ -19,14 +21,18 @@ export function asImage(bytes: Buffer): Image | undefined {
   return mimeType && bytes.length <= LARGEST_IMAGE ? { mimeType, data: bytes.toString("base64") } : undefined;
 }
 
-/** The newest few of an item's pictures. */
-export async function imagesOf(attachments: AttachmentView[]): Promise<Image[]> {
+/** The newest few pictures on an item and its duplicates. */
+export async function imagesOf({ db, blobs }: Hub, { id, attachments }: ItemDetails): Promise<Image[]> {
+  if (attachments.length === 0) return [];
+  const stored = await db.read(async (tx) =>
+    attachmentsOf(tx, [id, ...(await duplicatesOf(tx, id)).map((item) => item.id)]),
+  );
   const images: Image[] = [];
-  for (const { mime, size, path } of attachments.toReversed()) {
+  for (const attachment of stored.reverse()) {
     if (images.length === MOST_IMAGES) break;
-    if (mime.startsWith("text/") || size > LARGEST_IMAGE) continue;
+    if (attachment.mime.startsWith("text/") || attachment.size > LARGEST_IMAGE) continue;
     // A file that has gone missing must not cost the agent the brief.
-    const image = await readFile(path).then(asImage, () => undefined);
+    const image = await blobs.read(attachment).then(asImage, () => undefined);
     if (image) images.unshift(image);
   }
   return images;

@@ -68,6 +68,9 @@ async function run(tools: Tool[], name: string, input: unknown, call: Call): Pro
     return failure(
       `${BAD_ARGUMENTS} There is no tool ${quoted(name)}. Use one of ${tools.map((one) => one.name).join(", ")}.`,
     );
+  if (call.hub.token?.role === "viewer" && tool.effect !== "reads") {
+    return failure("Error: This token is a viewer's, so it can only read. Ask for one with the agent role.");
+  }
   try {
     const { text, data, images = [] } = await tool.run(parse(tool.input, input, `Invalid arguments for ${name}`), call);
     const content = [{ type: "text", text } as const, ...images.map((image) => ({ type: "image", ...image }) as const)];

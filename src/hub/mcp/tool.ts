@@ -46,8 +46,17 @@ export const ITEM_OUTPUT = { id: "string", status: "string" };
 export const ClaimId = name().optional().describe("From loopback_claim_feedback; proves the claim is yours");
 export const ResponseFormat = word(z.enum(["markdown", "json"])).optional();
 
-export function agentCalling({ process }: Call, agent: string | undefined, claimId: string | undefined): Actor {
-  return { role: "agent", name: agent ?? "agent", claimant: { agent, claimId, process } };
+export function agentCalling(
+  { hub: { token }, process }: Call,
+  agent: string | undefined,
+  claimId: string | undefined,
+): Actor {
+  return {
+    role: "agent",
+    name: agent ?? token?.name ?? "agent",
+    token: token?.name,
+    claimant: { agent, claimId, process },
+  };
 }
 
 export function inFormat(format: "markdown" | "json" | undefined, reply: Reply): Reply {

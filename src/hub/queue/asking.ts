@@ -83,6 +83,7 @@ async function open(hub: Hub, tx: Tx, wording: string, place: Place, asking: Ask
     id: `q_${randomBytes(8).toString("hex")}`,
     wording,
     ...place,
+    project: place.item_id ? null : (hub.token?.project ?? null),
     prompt: hub.redactor.text(asking.prompt),
     options: JSON.stringify([...options]),
     created_at: now,
@@ -101,7 +102,7 @@ export async function resume({ db }: Hub, id: string, itemId: string | null): Pr
 
 /** Waits for the person, who may answer through any process on the same database. */
 export async function awaitOutcome(hub: Hub, id: string, ms: number, signal: AbortSignal): Promise<Outcome> {
-  const outcome = await waitFor(ms, signal, () => hub.db.read((tx) => outcomeOf(tx, id)));
+  const outcome = await waitFor(hub, ms, signal, () => hub.db.read((tx) => outcomeOf(tx, id)));
   if (!outcome) return { status: "pending" };
   // A caller who has left will not read this reply, so the outcome stays for their next call.
   if (!signal.aborted) await brieflyAwait(hub.db.write((tx) => updateQuestion(tx, id, { collected_at: hub.clock() })));

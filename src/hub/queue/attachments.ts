@@ -26,11 +26,11 @@ export interface Upload extends ObservedFile {
 export type AttachmentView = WithoutNulls<
   Pick<Attachment, "id" | "name" | "mime" | "size" | "intent" | "target_path">
 > &
-  Record<"created_at" | "path" | "url", string>;
+  Record<"created_at" | "url", string> & { path?: string };
 
-export function attachmentView({ blobs }: Hub, attachment: Attachment): AttachmentView {
+export function attachmentView({ blobs, publicUrl = "" }: Hub, attachment: Attachment): AttachmentView {
   const { id, item_id, name, mime, size, intent, target_path } = attachment;
-  const where = { path: blobs.path(attachment), url: `/blob/${item_id}/${id}` };
+  const where = { path: blobs.path(attachment), url: `${publicUrl}/blob/${item_id}/${id}` };
   return withoutNulls({
     id,
     created_at: toIso(attachment.created_at),

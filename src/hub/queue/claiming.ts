@@ -8,7 +8,7 @@ import { countItems, lockItem, lockNextWorkableItem } from "../store/listing.ts"
 import type { Item, Tx } from "../store/tables.ts";
 import { oneLine } from "../text.ts";
 import { MINUTE } from "../time.ts";
-import { brieflyAwait, readQueue, requireItem, writeQueue } from "./access.ts";
+import { brieflyAwait, readQueue, requireItem } from "./access.ts";
 import { waitFor } from "./waiting.ts";
 
 type NamedClaimant = Claimant & { agent: string };
@@ -33,7 +33,8 @@ export function claimNext(
 ): Promise<Item | undefined> {
   const { db, clock } = hub;
   return waitFor(hub, waitMs, signal, async () => {
-    if ((await readQueue(hub, (tx) => countItems(db, tx, { ...filter, status: ["open", "triaged"] }))) === 0) return undefined;
+    if ((await readQueue(hub, (tx) => countItems(db, tx, { ...filter, status: ["open", "triaged"] }))) === 0)
+      return undefined;
     return db.writeRows(async (tx) => {
       const item = await lockNextWorkableItem(db, tx, filter);
       return item && take(hub, tx, item, { ...claimant, claimId: undefined }, false, clock());
@@ -52,11 +53,23 @@ export async function keepClaimAlive({ db, clock }: Hub, item: Item, claimant: C
   await brieflyAwait(renewed);
 }
 
-async function take({ token }: Hub, tx: Tx, item: Item, claimant: NamedClaimant, force: boolean, now: number): Promise<Item> {
+async function take(
+  { token }: Hub,
+  tx: Tx,
+  item: Item,
+  claimant: NamedClaimant,
+  force: boolean,
+  now: number,
+): Promise<Item> {
   const claimed = await updateItem(tx, item, { ...claim(item, claimant, force, now), updated_at: now });
   if (claimed.claim_id !== item.claim_id) {
     const body = `[${isClaimed(item, now) ? "force-claimed" : "claimed"} by ${oneLine(claimant.agent)}]`;
-    await addEvent(tx, item.id, { kind: "claim", by: { role: "agent", name: claimant.agent, token: token?.name }, body }, now);
+    await addEvent(
+      tx,
+      item.id,
+      { kind: "claim", by: { role: "agent", name: claimant.agent, token: token?.name }, body },
+      now,
+    );
   }
   return claimed;
 }

@@ -8,9 +8,12 @@ import { noteRelease } from "../store/releases.ts";
 import type { Item, Tx } from "../store/tables.ts";
 import { quoted } from "../text.ts";
 import { fixOf } from "./fixes.ts";
+import { requireOwnProject } from "./tokens.ts";
 
 /** Records that a release has shipped with the project's fixes so far, and returns the ids of their items. */
-export function recordDeployment({ db, clock }: Hub, { project, release, commit }: Deployment): Promise<string[]> {
+export function recordDeployment(hub: Hub, { project, release, commit }: Deployment): Promise<string[]> {
+  const { db, clock } = hub;
+  requireOwnProject(hub, project);
   return db.write(async (tx) => {
     const now = clock();
     const closed = [

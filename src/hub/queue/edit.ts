@@ -11,11 +11,14 @@ import { clip, oneLine, quoted } from "../text.ts";
 import { type Actor, changeItem, requireItem } from "./access.ts";
 import { leadEvidence } from "./evidence.ts";
 import { merge, unmerge } from "./merge.ts";
+import { requireOwnProject } from "./tokens.ts";
 
 type Fields = Omit<Edit, "duplicate_of">;
 
 export function editItem(hub: Hub, id: string, { duplicate_of, ...given }: Edit, by: Actor): Promise<Item> {
-  const fields = hub.redactor.json(given);
+  if (given.project) requireOwnProject(hub, given.project);
+  const { title, body, route } = given;
+  const fields = { ...given, ...hub.redactor.json({ title, body, route }) };
   if (fields.title !== undefined) fields.title = oneLine(fields.title);
   if (fields.title === "") throw new Invalid("Invalid edit", [{ path: "title", message: "It has no visible text" }]);
 

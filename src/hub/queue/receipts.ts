@@ -8,7 +8,7 @@ import type { Links } from "../schema/requests.ts";
 import type { Status } from "../schema/vocabulary.ts";
 import { addEvent, eventsOf } from "../store/events.ts";
 import { findItem, touchItem } from "../store/items.ts";
-import { receiptSecrets } from "../store/keys.ts";
+import { receiptSecret } from "../store/keys.ts";
 import type { EventKind, Item, Tx } from "../store/tables.ts";
 import { changeItem, readQueue, requireItem } from "./access.ts";
 import { answerQuestion } from "./answering.ts";
@@ -22,26 +22,37 @@ const SHOWN: EventKind[] = ["comment", "claim", "status", "link", "deploy"];
 
 /** A receipt is the item's id with a signature, so that nothing is stored for it. */
 export class Receipts {
-  readonly #secrets: string[];
+  readonly #hub: Hub;
+  /** Read on first use, since an import into an empty queue brings its own. */
+  #secret: string | undefined;
 
-  static async open({ db }: Hub): Promise<Receipts> {
-    return new Receipts(await db.read(receiptSecrets));
+  constructor(hub: Hub) {
+    this.#hub = hub;
   }
 
-  private constructor(secrets: string[]) {
-    this.#secrets = secrets;
+  async issue(itemId: string): Promise<string> {
+    this.#secret ??= await this.#hub.db.read(receiptSecret);
+    return sign(itemId, this.#secret);
   }
 
-  issue(itemId: string, secret: string = this.#secrets[0] as string): string {
-    return `${itemId}.${createHmac("sha256", secret).update(itemId).digest("base64url").slice(0, 22)}`;
+  /** The ids of the items that these receipts are for. One that is not valid is left out. */
+  async itemIdsOf(receipts: string[]): Promise<string[]> {
+    const secret = this.#secret ?? (await this.#hub.db.read(receiptSecret));
+    return receipts.flatMap((receipt) => {
+      const itemId = receipt.slice(0, receipt.lastIndexOf("."));
+      return sameSecret(sign(itemId, secret), receipt) ? itemId : [];
+    });
   }
 
-  /** The id of the item that a receipt is for. */
-  redeem(receipt: string): string {
-    const itemId = receipt.slice(0, receipt.lastIndexOf("."));
-    if (this.#secrets.some((secret) => sameSecret(this.issue(itemId, secret), receipt))) return itemId;
-    throw unknownReceipt();
+  async redeem(receipt: string): Promise<string> {
+    const [itemId] = await this.itemIdsOf([receipt]);
+    if (itemId === undefined) throw unknownReceipt();
+    return itemId;
   }
+}
+
+function sign(itemId: string, secret: string): string {
+  return `${itemId}.${createHmac("sha256", secret).update(itemId).digest("base64url").slice(0, 22)}`;
 }
 
 function unknownReceipt(): NotFound {
@@ -76,7 +87,14 @@ export function progressOf(hub: Hub, id: string): Promise<Progress> {
     const comments = events.filter(({ kind }) => SHOWN.includes(kind)).sort((a, b) => a.id - b.id);
     const standing = withoutNulls({ assignee_agent, duplicate_of: workedId === id ? null : workedId });
     const questions = await questionsOn(tx, [id, workedId]);
-    return { id, status, ...standing, links: JSON.parse(links), comments: comments.map(commentOf), questions };
+    return {
+      id,
+      status,
+      ...standing,
+      links: JSON.parse(links),
+      comments: comments.map((event) => commentOf({ ...event, token: null })),
+      questions,
+    };
   });
 }
 

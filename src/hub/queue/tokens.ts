@@ -27,7 +27,8 @@ export function createToken({ db, clock }: Hub, grant: Pick<Token, "name" | "rol
 
 export function revokeToken({ db }: Hub, name: string): Promise<void> {
   return db.write(async (tx) => {
-    if (!(await deleteToken(tx, name))) throw new NotFound(`No token is named ${quoted(name)}. \`loopback-hub token list\` shows them.`);
+    if (!(await deleteToken(tx, name)))
+      throw new NotFound(`No token is named ${quoted(name)}. \`loopback-hub token list\` shows them.`);
   });
 }
 
@@ -40,8 +41,12 @@ export function withToken(hub: Hub, token: Token): Hub {
   return { ...hub, token, db: token.project === null ? hub.db : scopedDatabase(hub.db, token.project) };
 }
 
-/** Refuses to put anything into a project that the caller's token does not cover. */
-export function requireOwnProject({ token }: Hub, project: string): void {
-  if (token?.project && token.project !== project) throw new Forbidden(`This token is only for the project ${quoted(token.project)}.`);
+export function covers({ token }: Hub, project: string): boolean {
+  return !token?.project || token.project === project;
 }
 
+/** Refuses to put anything into a project that the caller's token does not cover. */
+export function requireOwnProject(hub: Hub, project: string): void {
+  if (!covers(hub, project))
+    throw new Forbidden(`This token is only for the project ${quoted(hub.token?.project ?? "")}.`);
+}

@@ -69,10 +69,12 @@ export function pinOf(item: Item): Pin {
   return { ...pin, links: { pr_url: links.pr_url }, created_at, updated_at };
 }
 
-export type Comment = WithoutNulls<Pick<Event, "id" | "author" | "role" | "kind" | "body">> & { created_at: string };
+export type Comment = WithoutNulls<Pick<Event, "id" | "author" | "role" | "token" | "kind" | "body">> & {
+  created_at: string;
+};
 
-export function commentOf({ id, at, author, role, kind, body }: Event): Comment {
-  return withoutNulls({ id, created_at: toIso(at), author, role, kind, body });
+export function commentOf({ id, at, author, role, token, kind, body }: Event): Comment {
+  return withoutNulls({ id, created_at: toIso(at), author, role, token, kind, body });
 }
 
 export interface Page<Row> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sum } from "../collections.ts";
 import type { Hub } from "../hub.ts";
-import { itemCounts } from "../store/items.ts";
+import { itemCounts, itemsWithIds } from "../store/items.ts";
 import { readQueue } from "./access.ts";
 
 /** However busy the queue is, a waiting call looks no more often than this. */
@@ -44,4 +44,16 @@ export async function waitFor<T>(
 /** A number that moves whenever any process writes to one of the project's items. */
 export async function changeCursor(hub: Hub, project: string | undefined): Promise<number> {
   return sum(await readQueue(hub, (tx) => itemCounts(tx, project)), ({ revision }) => revision);
+}
+
+/** The same for a few items, or for those that they were merged into. */
+export function changeCursorOf(hub: Hub, ids: string[]): Promise<number> {
+  return readQueue(hub, async (tx) => {
+    const items = await itemsWithIds(tx, ids);
+    const survivors = await itemsWithIds(
+      tx,
+      items.flatMap(({ duplicate_of }) => duplicate_of ?? []),
+    );
+    return sum([...items, ...survivors], ({ updated_at }) => updated_at);
+  });
 }

@@ -36,14 +36,15 @@ export const ItemFilter = z.object({
   release: z.string().trim().optional(),
   environment: z.string().trim().optional(),
 });
-export type ItemFilter = z.infer<typeof ItemFilter>;
+/** Only the hub itself narrows a list to certain `ids`. */
+export type ItemFilter = z.infer<typeof ItemFilter> & { ids?: string[] };
 
 export const ListQuery = ItemFilter.extend({
   sort: word(z.enum(["priority", "last_seen", "occurrences"])).default("priority"),
   limit: count(1, 1000).default(50),
   offset: count(0, Number.MAX_SAFE_INTEGER).default(0),
 });
-export type ListQuery = z.infer<typeof ListQuery>;
+export type ListQuery = z.infer<typeof ListQuery> & ItemFilter;
 
 export const Edit = z.object({
   title: name(200).optional(),

@@ -16,6 +16,10 @@ export type Status = z.infer<typeof Status>;
 export const Resolution = Status.extract(["verified", "wontfix"]);
 export type Resolution = z.infer<typeof Resolution>;
 
+/** Each may do all that the one before it may. */
+export const TokenRole = z.enum(["viewer", "agent", "admin"]);
+export type TokenRole = z.infer<typeof TokenRole>;
+
 export type Verifier = "agent" | "human" | "production";
 
 /** A ref's state in its source. Under `suppressed` the source drops events, so its silence means nothing. */

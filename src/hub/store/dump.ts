@@ -17,6 +17,7 @@ const KEYS: Record<TableName, string[]> = {
   clues: ["item_id", "kind", "value", "at"],
   events: ["id"],
   attachments: ["id"],
+  questions: ["number"],
   releases: ["project", "version"],
   traffic: ["project", "hour", "instance", "release", "environment"],
   sources: ["name"],
@@ -25,6 +26,7 @@ const KEYS: Record<TableName, string[]> = {
   subscriptions: ["topic", "destination"],
   outbox: ["id"],
   project_keys: ["number"],
+  tokens: ["name"],
   secrets: ["name"],
 };
 

@@ -3,6 +3,7 @@ import type { Event, EventKind, Role, Tx } from "./tables.ts";
 export interface Author {
   role: Role;
   name: string;
+  token?: string;
 }
 
 export const THE_HUB: Author = { role: "hub", name: "loopback" };
@@ -15,7 +16,7 @@ export interface NewEvent {
 }
 
 export async function addEvent(tx: Tx, itemId: string, { kind, by, body, data }: NewEvent, now: number): Promise<void> {
-  const event = { item_id: itemId, at: now, kind, role: by.role, author: by.name, body };
+  const event = { item_id: itemId, at: now, kind, role: by.role, author: by.name, token: by.token ?? null, body };
   await tx
     .insertInto("events")
     .values({ ...event, data: data ? JSON.stringify(data) : null })

@@ -7,6 +7,10 @@ export function findItem(tx: Tx, id: string): Promise<Item | undefined> {
   return tx.selectFrom("items").selectAll().where("id", "=", id).executeTakeFirst();
 }
 
+export async function itemsWithIds(tx: Tx, ids: string[]): Promise<Item[]> {
+  return ids.length > 0 ? tx.selectFrom("items").selectAll().where("id", "in", ids).execute() : [];
+}
+
 export async function insertItems(tx: Tx, items: Item[]): Promise<void> {
   for (const some of inStatements(items)) await tx.insertInto("items").values(some).execute();
   const kinds = groupBy(items, ({ project, status }) => `${status} ${project}`);

@@ -18,13 +18,7 @@ export async function projectWithKey(tx: Tx, secret: string): Promise<string | u
     ?.project;
 }
 
-/** The keys that sign receipts. The first signs; the others came with imported queues. */
-export async function receiptSecrets(tx: Tx): Promise<string[]> {
-  const rows = await tx
-    .selectFrom("secrets")
-    .select("value")
-    .where("name", "like", "receipts%")
-    .orderBy("name")
-    .execute();
-  return rows.map(({ value }) => value);
+export async function receiptSecret(tx: Tx): Promise<string> {
+  return (await tx.selectFrom("secrets").select("value").where("name", "=", "receipts").executeTakeFirstOrThrow())
+    .value;
 }

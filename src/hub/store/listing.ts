@@ -23,6 +23,7 @@ export function matching(db: Database, tx: Tx, filter: ItemFilter): ItemQuery {
     const value = filter[name];
     if (value !== undefined) items = items.where(name, "=", value);
   }
+  if (filter.ids) items = items.where("id", "in", filter.ids);
   if (filter.status) items = items.where("status", "in", filter.status);
   if (filter.query) items = items.where("id", "in", itemIdsMatching(db, tx, filter.query));
   if (filter.release === undefined && filter.environment === undefined) return items;
@@ -39,11 +40,15 @@ export function selectItems(db: Database, tx: Tx, query: ListQuery): Promise<Ite
   return page(db, tx, query).execute();
 }
 
-function page(db: Database, tx: Tx, { sort, limit, offset, ...filter }: ListQuery): SelectQueryBuilder<Tables, "items", Item> {
+function page(
+  db: Database,
+  tx: Tx,
+  { sort, limit, offset, ...filter }: ListQuery,
+): SelectQueryBuilder<Tables, "items", Item> {
   let items = matching(db, tx, filter);
   // The priority index is sorted within each project, status and severity. Naming them all lets it give the first few
   // of each, where an open-ended query would sort the whole queue.
-  if (filter.route === undefined && !filter.query) {
+  if (filter.route === undefined && !filter.query && !filter.ids) {
     if (filter.project === undefined)
       items = items.where("project", "in", tx.selectFrom("item_counts").select("project"));
     if (!filter.status) items = items.where("status", "in", Status.options);

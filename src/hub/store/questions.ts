@@ -3,7 +3,7 @@ import type { Question, QuestionsTable, Tx } from "./tables.ts";
 
 /** All but the images, which are large and are read only to hand an answer over. */
 const COLUMNS = [
-  ...["id", "wording", "item_id", "project_directory", "author", "prompt", "options", "created_at"],
+  ...["id", "wording", "item_id", "project_directory", "project", "author", "prompt", "options", "created_at"],
   ...["state", "feedback", "answered_by", "closed_at", "collected_at"],
 ] as (keyof Question)[];
 

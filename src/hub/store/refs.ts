@@ -21,6 +21,7 @@ export function blankRef(instance: string, key: string, source: string, seenAt: 
     label: null,
     memo: null,
     state: "open",
+    mirrored: null,
     total: null,
     sightings: 0,
     users: 0,

@@ -15,10 +15,10 @@ import {
 import type { Database } from "./database.ts";
 import type { Tables, Tx } from "./tables.ts";
 
-type Belonging = "project" | "item" | "hidden" | "reached";
+type Belonging = "project" | "item" | "either" | "hidden" | "reached";
 
 /**
- * How each table's rows belong to a project: by their own column, by their item, or not at all. A `reached` table is
+ * How each table's rows belong to a project: by their own column, by their item, by either, or not at all. A `reached` table is
  * only ever read through the key of a row that is already in scope, or holds nothing of any project.
  */
 const BELONGING: Record<keyof Tables, Belonging> = {
@@ -33,6 +33,7 @@ const BELONGING: Record<keyof Tables, Belonging> = {
   clues: "item",
   events: "item",
   attachments: "item",
+  questions: "either",
   tokens: "hidden",
   secrets: "hidden",
   ref_users: "reached",
@@ -58,7 +59,10 @@ class OneProject extends OperationNodeTransformer implements KyselyPlugin {
 
   protected override transformSelectQuery(node: SelectQueryNode, queryId?: QueryId): SelectQueryNode {
     const select = super.transformSelectQuery(node, queryId);
-    const from: FromNode | undefined = select.from && { ...select.from, froms: select.from.froms.map((table) => this.#narrowed(table)) };
+    const from: FromNode | undefined = select.from && {
+      ...select.from,
+      froms: select.from.froms.map((table) => this.#narrowed(table)),
+    };
     const joins = select.joins?.map((join): JoinNode => ({ ...join, table: this.#narrowed(join.table) }));
     return { ...select, from, joins };
   }
@@ -75,7 +79,9 @@ class OneProject extends OperationNodeTransformer implements KyselyPlugin {
 
   #condition(belonging: Belonging): RawBuilder<unknown> | undefined {
     if (belonging === "project") return sql`project = ${this.#project}`;
-    if (belonging === "item") return sql`exists (select 1 from items owner where owner.id = item_id and owner.project = ${this.#project})`;
+    if (belonging === "item")
+      return sql`exists (select 1 from items owner where owner.id = item_id and owner.project = ${this.#project})`;
+    if (belonging === "either") return sql`${this.#condition("project")} or ${this.#condition("item")}`;
     return belonging === "hidden" ? sql`1 = 0` : undefined;
   }
 }
@@ -83,7 +89,10 @@ class OneProject extends OperationNodeTransformer implements KyselyPlugin {
 /** The database as it would be if it held only this project. Updates and deletes follow reads, so they stay inside too. */
 export function scopedDatabase(db: Database, project: string): Database {
   const plugin = new OneProject(project);
-  const within = <T>(work: (tx: Tx) => Promise<T>) => (tx: Tx) => work(tx.withPlugin(plugin));
+  const within =
+    <T>(work: (tx: Tx) => Promise<T>) =>
+    (tx: Tx) =>
+      work(tx.withPlugin(plugin));
   return {
     read: (work) => db.read(within(work)),
     write: (work) => db.write(within(work)),

@@ -1,5 +1,5 @@
 import type { Generated, Kysely, Selectable } from "kysely";
-import type { ItemType, Reporter, Severity, Status, UpstreamState, Verifier } from "../schema/vocabulary.ts";
+import type { ItemType, Reporter, Severity, Status, TokenRole, UpstreamState, Verifier } from "../schema/vocabulary.ts";
 
 /** A connection inside a transaction. Times are epoch milliseconds throughout. */
 export type Tx = Kysely<Tables>;
@@ -27,6 +27,7 @@ export interface Tables {
   subscriptions: { topic: string; destination: string };
   outbox: OutboxTable;
   project_keys: { number: Generated<number>; project: string; secret: string };
+  tokens: Token;
   secrets: { name: string; value: string };
 }
 
@@ -105,6 +106,8 @@ interface RefsTable {
   label: string | null;
   memo: string | null;
   state: UpstreamState;
+  /** The state that write-back last asked for, until the source is seen to change. */
+  mirrored: UpstreamState | null;
   /** The source's own lifetime count, which outranks `sightings`. */
   total: number | null;
   sightings: number;
@@ -175,6 +178,8 @@ interface EventsTable {
   /** Null for history that came from the original Loopback. */
   role: Role | null;
   author: string;
+  /** The name of the team token that the change was made with. */
+  token: string | null;
   body: string;
   data: Json | null;
 }
@@ -201,6 +206,8 @@ export interface QuestionsTable {
   wording: string;
   item_id: string | null;
   project_directory: string | null;
+  /** Set if it was asked with a project's token, whose holders alone may then see it. */
+  project: string | null;
   author: string | null;
   prompt: string;
   options: Json;
@@ -276,3 +283,12 @@ interface OutboxTable {
   error: string | null;
 }
 export type OutboxMessage = Selectable<OutboxTable>;
+
+export interface Token {
+  name: string;
+  hash: string;
+  role: TokenRole;
+  /** Null for every project. */
+  project: string | null;
+  created_at: number;
+}

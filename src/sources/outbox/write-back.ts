@@ -21,9 +21,9 @@ export function writeBackTo(source: Source): Destination {
       const [ref] = await db.read((tx) => refsWithKeys(tx, source.name, [key]));
       if (!ref || ref.erased) return;
       const change = { ref: knownRef(ref), action: ACTIONS[state], note, release };
+      // A poll may find the new state at any moment from now on, and must not take it for someone else's change.
+      await db.write((tx) => updateRef(tx, ref, { mirrored: state }));
       await callConnector(runtime, source, async (context) => source.connector.writeBack?.(context, change));
-      // The next poll will find this state, and must not take it for someone else's change.
-      if (ref.total !== null) await db.write((tx) => updateRef(tx, ref, { state }));
     },
   };
 }

@@ -28,9 +28,9 @@ export function sdkRoutes(endpoints: SdkEndpoint[]): Routes {
     for (const { name, routes } of endpoints) {
       for (const { method, path, handle } of routes) {
         const handler = async (request: FastifyRequest): Promise<unknown> => {
-          if (request.isRationed) allowance.spend(request.ip);
+          if (request.isAnonymous) allowance.spend(request.ip);
           const delivery = handle(await pushedRequest(request, site.hub.clock()));
-          if (request.isRationed) allowance.spend(request.ip, Math.max(0, (delivery.observations?.length ?? 0) - 1));
+          if (request.isAnonymous) allowance.spend(request.ip, Math.max(0, (delivery.observations?.length ?? 0) - 1));
           await store(site, name, request, delivery);
           return delivery.reply;
         };

@@ -2,6 +2,7 @@ import type { FastifyRequest } from "fastify";
 import { NotFound } from "../../hub/errors.ts";
 import type { Routes } from "../../hub/http/server.ts";
 import { takeIn } from "../../hub/intake/take-in.ts";
+import { covers } from "../../hub/queue/tokens.ts";
 import { quarantine } from "../../hub/store/sources.ts";
 import { healthOf } from "../health.ts";
 import { sortRecords } from "../runner/records.ts";
@@ -15,11 +16,16 @@ export function sourceRoutes(sources: Source[], scheduler: Scheduler): Routes {
   const named = ({ params }: SourceRequest): Source | undefined => sources.find(({ name }) => name === params.source);
 
   return (app, { hub }) => {
-    app.get("/sources", async () => ({ sources: await Promise.all(sources.map((source) => healthOf(hub, source))) }));
+    app.get("/sources", async (request) => ({
+      sources: await Promise.all(
+        sources.filter((source) => covers(request.hub, source.project)).map((source) => healthOf(hub, source)),
+      ),
+    }));
 
     app.post("/sources/:source/poll", (request: SourceRequest) => {
       const source = named(request);
-      if (!source) throw new NotFound("No source has this name. GET /sources lists them.");
+      if (!source || !covers(request.hub, source.project))
+        throw new NotFound("No source has this name. GET /sources lists them.");
       return scheduler.poll(source);
     });
 

@@ -86,7 +86,9 @@ class Poll {
     let lease: Lease | undefined;
     try {
       const patience = this.#options.scheduled ? 0 : LEASE_PATIENCE;
-      lease = await waitFor(patience, signal, () => Lease.take(hub, { source: this.#source.name, stream, purpose }));
+      lease = await waitFor(hub, patience, signal, () =>
+        Lease.take(hub, { source: this.#source.name, stream, purpose }),
+      );
       if (lease) await work(lease);
       return lease !== undefined;
     } catch (error) {

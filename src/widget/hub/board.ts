@@ -1,8 +1,7 @@
 import type { Config } from "../config.ts";
 import { currentRoute, onRouteChange } from "../page/route.ts";
-import { slot } from "../storage.ts";
 import { serialized } from "../util.ts";
-import type { Client, Pin, Thread } from "./client.ts";
+import { type Client, type Pin, receiptsSlot, type Thread } from "./client.ts";
 
 /** The current route's items, kept in step with the hub. */
 export interface Board {
@@ -43,7 +42,7 @@ function newsIn(thread: Thread, earlier: Thread): string | undefined {
 }
 
 export function createBoard(config: Config, client: Client, listener: BoardListener): Board {
-  const receipts = slot<[id: string, receipt: string][]>(config, "receipts");
+  const receipts = receiptsSlot(config);
 
   /** Closed items are asked for separately, so that no number of them can push an open one off the page. */
   async function loadPins(route: string): Promise<{ pins: Pin[]; total: number }> {

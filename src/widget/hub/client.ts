@@ -2,6 +2,7 @@ import type { Report } from "../../hub/schema/report.ts";
 import type { ItemType, Severity, Status } from "../../hub/schema/vocabulary.ts";
 import { plainFetch } from "../capture/network.ts";
 import type { Config } from "../config.ts";
+import { type Slot, slot } from "../storage.ts";
 
 /** What any page may know about an item. */
 export interface Pin {
@@ -70,11 +71,18 @@ export interface Client {
   tell(receipt: string, action: string, message: object): Promise<unknown>;
 }
 
-export function createClient({ endpoint, project }: Config): Client {
+export const receiptsSlot = (config: Config): Slot<[id: string, receipt: string][]> => slot(config, "receipts");
+
+export function createClient(config: Config): Client {
+  const { endpoint, project } = config;
+  /** A team's hub shows a page only the pins that it has receipts for. */
+  let showsReceipts = false;
+
   async function request<T>(path: string, init?: RequestInit): Promise<T> {
     const signal = init?.signal ?? AbortSignal.timeout(45_000);
     const response = await plainFetch(endpoint + path, { cache: "no-store", ...init, signal });
     if (response.ok) return response.json();
+    showsReceipts ||= response.status === 401;
     const { error = `The hub answered ${response.status}`, issues = [] } = await response.json().catch(() => ({}));
     const details = issues.map((issue: { path: string; message: string }) => `${issue.path}: ${issue.message}`);
     const isFinal = [400, 404, 409, 410, 413, 415, 422].includes(response.status);
@@ -84,7 +92,13 @@ export function createClient({ endpoint, project }: Config): Client {
     request(path, { method: "POST", body, headers: { "Content-Type": type } });
   const postJson = <T>(path: string, value: object): Promise<T> =>
     post(path, JSON.stringify(value), "application/json");
-  const query = (values: Record<string, string>): URLSearchParams => new URLSearchParams({ project, ...values });
+  const held = (): string =>
+    (receiptsSlot(config).get() ?? [])
+      .slice(-60)
+      .map(([, receipt]) => receipt)
+      .join();
+  const query = (values: Record<string, string>): URLSearchParams =>
+    new URLSearchParams({ project, ...values, ...(showsReceipts && { receipts: held() }) });
 
   return {
     ingest: (report) => postJson("/ingest", report),

@@ -5,6 +5,7 @@ import { attach, detach, findAttachment, MAX_ATTACHMENT_BYTES, type Upload } fro
 import { getItem } from "../../queue/details.ts";
 import { parse, word } from "../../schema/requests.ts";
 import { bytesOf } from "../body.ts";
+import { actorOf } from "../callers.ts";
 import type { Routes } from "../server.ts";
 import { Author, type ItemRequest } from "./items.ts";
 import { filledIn } from "./lists.ts";
@@ -29,16 +30,21 @@ export async function uploadOf(request: FastifyRequest): Promise<Upload> {
   return { name, mime: request.contentType, bytes: await bytesOf(request) };
 }
 
-export const attachmentRoutes: Routes = (app, { hub }) => {
+export const attachmentRoutes: Routes = (app) => {
   app.post("/feedback/:id/attachments", UPLOAD_LIMIT, async (request: ItemRequest, reply) => {
     const { author, ...placing } = parse(Placed, filledIn(request), "Invalid attachment");
-    const id = await attach(hub, request.params.id, { ...(await uploadOf(request)), ...placing }, author);
-    return reply.code(201).send({ ok: true, id, item: (await getItem(hub, request.params.id)).details });
+    const id = await attach(
+      request.hub,
+      request.params.id,
+      { ...(await uploadOf(request)), ...placing },
+      actorOf(request, author),
+    );
+    return reply.code(201).send({ ok: true, id, item: (await getItem(request.hub, request.params.id)).details });
   });
 
-  app.get("/blob/:id/:attachmentId", async ({ params }: AttachmentRequest, reply) => {
-    const attachment = await findAttachment(hub, params.id, params.attachmentId);
-    const bytes = await hub.blobs.read(attachment);
+  app.get("/blob/:id/:attachmentId", async (request: AttachmentRequest, reply) => {
+    const attachment = await findAttachment(request.hub, request.params.id, request.params.attachmentId);
+    const bytes = await request.hub.blobs.read(attachment);
     const isInert = INERT.test(attachment.mime);
     return reply
       .type(isInert ? attachment.mime : "application/octet-stream")
@@ -55,7 +61,7 @@ export const attachmentRoutes: Routes = (app, { hub }) => {
 
   app.delete("/feedback/:id/attachments/:attachmentId", async (request: AttachmentRequest) => {
     const { author } = parse(Placed, filledIn(request), "Invalid query");
-    await detach(hub, request.params.id, request.params.attachmentId, author);
+    await detach(request.hub, request.params.id, request.params.attachmentId, actorOf(request, author));
     return { ok: true };
   });
 };

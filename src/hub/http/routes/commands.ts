@@ -12,7 +12,7 @@ const Typed = z.object({ command: name(4000).regex(/^[^\0]*$/, "Must not hold a 
 
 /** A command lives as long as its request: the page stops it by hanging up, as a closed tab does too. */
 export const commandRoutes: Routes = (app, site) => {
-  const { hub, commandKey } = site;
+  const { commandKey } = site;
   const running = new Set<Promise<void>>();
   app.addHook("onClose", async () => void (await Promise.all(running)));
 
@@ -23,7 +23,7 @@ export const commandRoutes: Routes = (app, site) => {
     }
     const wanted = whileWanted(site, reply);
     const { command } = parse(Typed, await jsonOf(request), "Invalid command");
-    const { project_directory } = await hub.db.read((tx) => requireOpen(tx, request.params.id));
+    const { project_directory } = await request.hub.db.read((tx) => requireOpen(tx, request.params.id));
     if (project_directory === null) throw new Conflict("This question names no directory to run a command in.");
 
     const { lines, ended } = await runCommand(command, project_directory, wanted);

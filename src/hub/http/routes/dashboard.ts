@@ -4,6 +4,7 @@ import { getOverview } from "../../queue/overview.ts";
 import { getTrends, Period } from "../../queue/trends.ts";
 import { ItemFilter, ItemId, parse, several } from "../../schema/requests.ts";
 import { jsonOf } from "../body.ts";
+import { actorOf } from "../callers.ts";
 import type { Routes } from "../server.ts";
 import { Author } from "./items.ts";
 import { filledIn } from "./lists.ts";
@@ -15,17 +16,22 @@ const OverviewQuery = ItemFilter.omit({ status: true });
 const TrendsQuery = z.object({ ids: Ids, period: Period.default("14d") });
 const Batch = z.looseObject({ ids: Ids, author: Author });
 
-export const dashboardRoutes: Routes = (app, { hub }) => {
-  app.get("/overview", (request) => getOverview(hub, parse(OverviewQuery, filledIn(request), "Invalid query")));
+export const dashboardRoutes: Routes = (app) => {
+  app.get("/overview", (request) => getOverview(request.hub, parse(OverviewQuery, filledIn(request), "Invalid query")));
 
   app.get("/trends", (request) => {
     const { ids, period } = parse(TrendsQuery, filledIn(request), "Invalid query");
-    return getTrends(hub, ids, period);
+    return getTrends(request.hub, ids, period);
   });
 
   app.post("/bulk", async (request, reply) => {
     const { ids, author, ...action } = parse(Batch, await jsonOf(request), "Invalid bulk action");
-    const result = await actOnItems(hub, ids, parse(BulkAction, action, "Invalid bulk action"), author);
+    const result = await actOnItems(
+      request.hub,
+      ids,
+      parse(BulkAction, action, "Invalid bulk action"),
+      actorOf(request, author),
+    );
     return reply.code(result.ok ? 200 : 207).send(result);
   });
 };

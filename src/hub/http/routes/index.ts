@@ -6,6 +6,7 @@ import { healthRoutes } from "./health.ts";
 import { itemRoutes } from "./items.ts";
 import { listRoutes } from "./lists.ts";
 import { mcpRoutes } from "./mcp.ts";
+import { metricsRoutes } from "./metrics.ts";
 import { pageRoutes } from "./pages.ts";
 import { questionRoutes } from "./questions.ts";
 import { receiptRoutes } from "./receipts.ts";
@@ -13,6 +14,7 @@ import { receiptRoutes } from "./receipts.ts";
 /** The routes that work on the queue. Those that bring reports in are in `src/sources`. */
 export const QUEUE_ROUTES: Routes[] = [
   healthRoutes,
+  metricsRoutes,
   listRoutes,
   itemRoutes,
   attachmentRoutes,

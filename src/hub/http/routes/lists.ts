@@ -3,11 +3,12 @@ import * as z from "zod";
 import { Invalid } from "../../errors.ts";
 import { listItems, listWithEvidence } from "../../queue/lists.ts";
 import { type ItemView, pinOf } from "../../queue/views.ts";
-import { changeCursor, waitFor } from "../../queue/waiting.ts";
+import { changeCursor, changeCursorOf, waitFor } from "../../queue/waiting.ts";
 import { count, ListQuery, Project, parse, word } from "../../schema/requests.ts";
+import { hasTokens } from "../../store/tokens.ts";
 import { SECOND } from "../../time.ts";
 import { tokenNeeded } from "../guard.ts";
-import { type Routes, whileWanted } from "../server.ts";
+import { type Routes, type Site, whileWanted } from "../server.ts";
 
 const ViewQuery = ListQuery.extend({ view: word(z.enum(["pins", "list"])).optional() });
 const ChangesQuery = z.object({
@@ -17,6 +18,7 @@ const ChangesQuery = z.object({
 });
 /** These would let a page learn, one guess at a time, what a pin does not show. */
 const REVEALING = ["query", "release", "environment"] as const;
+const MOST_RECEIPTS = 100;
 
 /** A form sends the filters that were left blank too. */
 export function filledIn(request: FastifyRequest): Record<string, unknown> {
@@ -24,16 +26,26 @@ export function filledIn(request: FastifyRequest): Record<string, unknown> {
 }
 
 function requireProject(request: FastifyRequest, project: string | undefined): void {
-  if (request.isOperator || project !== undefined) return;
+  if (request.isInsider || project !== undefined) return;
   throw new Invalid("Invalid query", [{ path: "project", message: "Required: pins are read one project at a time" }]);
 }
 
-export const listRoutes: Routes = (app, site) => {
-  const { hub } = site;
+/**
+ * A team's hub shows pins only to those who filed them, since any program can claim an allowed origin.
+ * Gives the ids that such a caller may see, or nothing if the caller may see them all.
+ */
+async function ownPins(request: FastifyRequest, { hub, receipts }: Site): Promise<string[] | undefined> {
+  if (!request.isAnonymous || (!hub.publicUrl && !(await hub.db.read(hasTokens)))) return undefined;
+  const held = (request.query as { receipts?: unknown }).receipts;
+  if (typeof held !== "string") throw tokenNeeded();
+  return receipts.itemIdsOf(held.split(",", MOST_RECEIPTS));
+}
 
+export const listRoutes: Routes = (app, site) => {
   app.get("/feedback", async (request) => {
     const { view, ...query } = parse(ViewQuery, filledIn(request), "Invalid query");
-    if (!request.isOperator) {
+    const ids = await ownPins(request, site);
+    if (!request.isInsider) {
       if (view !== "pins" && request.headers.origin === undefined) throw tokenNeeded();
       requireProject(request, query.project);
       const issues = REVEALING.filter((name) => query[name]).map((path) => ({
@@ -42,16 +54,17 @@ export const listRoutes: Routes = (app, site) => {
       }));
       if (issues.length > 0) throw new Invalid("Invalid query", issues);
     }
-    if (view === "pins" || !request.isOperator) return listItems(hub, query, pinOf);
-    const page = await listWithEvidence(hub, query);
+    if (view === "pins" || !request.isInsider) return listItems(request.hub, { ...query, ids }, pinOf);
+    const page = await listWithEvidence(request.hub, query);
     return view === "list" ? { ...page, items: page.items.map(withoutBulk) } : page;
   });
 
   app.get("/changes", async (request, reply) => {
     const { project, after, wait } = parse(ChangesQuery, filledIn(request), "Invalid query");
+    const ids = await ownPins(request, site);
     requireProject(request, project);
-    const moved = await waitFor(wait * SECOND, whileWanted(site, reply), async () => {
-      const cursor = await changeCursor(hub, project);
+    const moved = await waitFor(request.hub, wait * SECOND, whileWanted(site, reply), async () => {
+      const cursor = await (ids ? changeCursorOf(request.hub, ids) : changeCursor(request.hub, project));
       return String(cursor) === after ? undefined : cursor;
     });
     return reply.header("cache-control", "no-store").send({ cursor: moved ?? Number(after) });

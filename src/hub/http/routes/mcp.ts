@@ -17,7 +17,7 @@ export const mcpRoutes: Routes = (app, site) => {
       return reply.code(400).send(rpcError(-32700, error.message));
     }
     reply.hijack();
-    await answerHttp(site.hub, site.tools, {
+    await answerHttp(request.hub, site.tools, {
       request: request.raw,
       response: reply.raw,
       body,

@@ -57,7 +57,7 @@ export const pageRoutes: Routes = (app, { assets }) => {
   }
 
   app.get("/widget.js", (request, reply) => send("widget/widget.js", "public, max-age=300", request, reply));
-  for (const folder of ["widget", "dashboard", "answer-page"]) {
+  for (const folder of ["widget", "dashboard", "answer-page", "sign-in"]) {
     app.get(`/${folder}/*`, (request: AssetRequest, reply) => {
       reply.header("content-security-policy", PAGE_POLICY);
       return send(`${folder}/${request.params["*"]}`, "public, max-age=300", request, reply);

@@ -5,6 +5,7 @@ import { answerQuestion, dismissQuestion } from "../../queue/answering.ts";
 import { getQuestion, listQuestions } from "../../queue/questions.ts";
 import { parse } from "../../schema/requests.ts";
 import { jsonOf, MB } from "../body.ts";
+import { actorOf } from "../callers.ts";
 import type { Routes } from "../server.ts";
 import { Author } from "./items.ts";
 
@@ -25,25 +26,25 @@ const Answer = z.object({
   author: Author,
 });
 
-export const questionRoutes: Routes = (app, { hub, commandKey }) => {
-  app.get("/questions", async (_request, reply) =>
-    reply.header("cache-control", "no-store").send({ items: await listQuestions(hub) }),
+export const questionRoutes: Routes = (app, { commandKey }) => {
+  app.get("/questions", async (request, reply) =>
+    reply.header("cache-control", "no-store").send({ items: await listQuestions(request.hub) }),
   );
 
-  app.get("/questions/:id/state", async ({ params }: QuestionRequest, reply) => {
-    const question = await getQuestion(hub, params.id);
+  app.get("/questions/:id/state", async (request: QuestionRequest, reply) => {
+    const question = await getQuestion(request.hub, request.params.id);
     const commands = commandKey !== undefined && question.project_directory !== undefined;
     return reply.header("cache-control", "no-store").send({ ...question, commands });
   });
 
   app.post("/questions/:id/answer", { bodyLimit: (MOST_IMAGES * 5 + 1) * MB }, async (request: QuestionRequest) => {
     const { author, ...answer } = parse(Answer, await jsonOf(request), "Invalid answer");
-    await answerQuestion(hub, request.params.id, answer, author);
+    await answerQuestion(request.hub, request.params.id, answer, actorOf(request, author));
     return { ok: true };
   });
 
-  app.post("/questions/:id/dismiss", async ({ params }: QuestionRequest) => {
-    await dismissQuestion(hub, params.id, { role: "human", name: "human" });
+  app.post("/questions/:id/dismiss", async (request: QuestionRequest) => {
+    await dismissQuestion(request.hub, request.params.id, actorOf(request, undefined));
     return { ok: true };
   });
 };

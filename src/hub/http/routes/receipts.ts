@@ -20,36 +20,36 @@ export const receiptRoutes: Routes = (app, site) => {
   const { hub, receipts } = site;
   const writes = new Allowance(60, "replies and files", hub.clock);
   const progress = async (id: string): Promise<object> => ({ ok: true, ...(await progressOf(hub, id)) });
-  const writtenTo = (request: ReceiptRequest): string => {
-    if (request.isRationed) writes.spend(request.ip);
+  const writtenTo = (request: ReceiptRequest): Promise<string> => {
+    if (request.isAnonymous) writes.spend(request.ip);
     return receipts.redeem(request.params.receipt);
   };
 
-  app.get("/receipts/:receipt", ({ params }: ReceiptRequest) => progress(receipts.redeem(params.receipt)));
+  app.get("/receipts/:receipt", async ({ params }: ReceiptRequest) => progress(await receipts.redeem(params.receipt)));
 
   app.post("/receipts/:receipt/comments", async (request: ReceiptRequest) => {
-    const id = writtenTo(request);
+    const id = await writtenTo(request);
     const { body } = parse(Reply, await jsonOf(request), "Invalid comment");
     await addComment(hub, await workedItemId(hub, id), body, THE_REPORTER);
     return progress(id);
   });
 
   app.post("/receipts/:receipt/verdict", async (request: ReceiptRequest) => {
-    const id = writtenTo(request);
+    const id = await writtenTo(request);
     const { fixed, note } = parse(Verdict, await jsonOf(request), "Invalid verdict");
     await giveVerdict(hub, id, fixed, note);
     return progress(id);
   });
 
   app.post("/receipts/:receipt/questions/:id/answer", async (request: AnswerRequest) => {
-    const id = writtenTo(request);
+    const id = await writtenTo(request);
     const { feedback } = parse(Answer, await jsonOf(request), "Invalid answer");
     await answerAsReporter(hub, id, request.params.id, feedback);
     return progress(id);
   });
 
   app.post("/receipts/:receipt/attachments", UPLOAD_LIMIT, async (request: ReceiptRequest, reply) => {
-    const id = await attach(hub, writtenTo(request), await uploadOf(request), THE_REPORTER);
+    const id = await attach(hub, await writtenTo(request), await uploadOf(request), THE_REPORTER);
     return reply.code(201).send({ ok: true, id });
   });
 };

@@ -121,11 +121,12 @@ export const SECTIONS = [
     name: "attachments",
     heading: "Attachments",
     lines: ({ attachments }) =>
-      attachments.flatMap(({ id, intent, target_path, name, mime, size, path }) => [
+      attachments.flatMap(({ id, intent, target_path, name, mime, size, path, url }) => [
         `- ${id}: ${intent === "asset" ? "an asset, to copy into the repository" : "a reference, only to look at"}`,
         ...framed(
           `${name} (${mime}, ${plural(size, "byte")})`,
-          `path: ${path}`,
+          path && `path: ${path}`,
+          (!path || URL.canParse(url)) && `url: ${url}`,
           target_path && `target: ${target_path}`,
         ),
       ]),
@@ -144,8 +145,8 @@ export const SECTIONS = [
     name: "comments",
     heading: "Thread, oldest first",
     lines: ({ comments }) =>
-      comments.flatMap(({ created_at, kind, author, role, body }) => [
-        `- ${created_at} ${kind} by ${quoted(author)}${role ? ` (${role})` : ""}`,
+      comments.flatMap(({ created_at, kind, author, role, token, body }) => [
+        `- ${created_at} ${kind} by ${quoted(author)}${role ? ` (${role})` : ""}${token ? ` with the token ${quoted(token)}` : ""}`,
         ...framed(body),
       ]),
   },

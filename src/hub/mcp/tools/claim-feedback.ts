@@ -35,7 +35,7 @@ export const claimFeedback = defineTool({
 
     const { details } = await getItem(hub, item.id);
     const { text, data } = briefOf(details, item.claim_id ?? undefined);
-    return { text, data: { claimed: true, ...data }, images: await imagesOf(details.attachments) };
+    return { text, data: { claimed: true, ...data }, images: await imagesOf(hub, details) };
   },
 });
 

@@ -28,7 +28,7 @@ export const getFeedback = defineTool({
     const { item, details } = await getItem(hub, id);
     await keepClaimAlive(hub, item, { claimId: claim_id, process });
     const reply = section ? sectionPage(details, section, offset) : briefOf(details);
-    const images = !section || section === "attachments" ? await imagesOf(details.attachments) : [];
+    const images = !section || section === "attachments" ? await imagesOf(hub, details) : [];
     return inFormat(response_format, { ...reply, images });
   },
 });

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { directDoor, prepare } from "../../intake/prepare.ts";
 import { takeIn } from "../../intake/take-in.ts";
+import { requireOwnProject } from "../../queue/tokens.ts";
 import type { Report } from "../../schema/report.ts";
 import { Project, word } from "../../schema/requests.ts";
 import { ItemType, Reporter, Severity } from "../../schema/vocabulary.ts";
@@ -57,6 +58,7 @@ export const submitFeedback = defineTool({
 
   async run(report, { hub }) {
     const arrival = prepare({ report: report as Partial<Report> }, directDoor("MCP"), hub.redactor, hub.clock());
+    requireOwnProject(hub, arrival.project);
     const [recorded] = await takeIn(hub, [arrival]);
     const item = recorded?.item as Item;
     const outcome = recorded?.created ? `Filed ${item.id}.` : `Counted on ${item.id}, which is ${item.status}.`;

@@ -23,18 +23,18 @@ const TABLES: Record<string, TableLayout> = {
   item_counts: { text: "project status", bigint: "items revision", key: "project status" },
   refs: {
     serial: "id",
-    text: "instance key source stream? item_id? home_item_id? signature? url? label? memo? state",
+    text: "instance key source stream? item_id? home_item_id? signature? url? label? memo? state mirrored?",
     bigint: "erased total? sightings users first_seen_at last_seen_at looked_up_at unmuted_at",
   },
   ref_users: { bigint: "ref_id", text: "user_hash", key: "ref_id user_hash" },
   occurrences: { bigint: "ref_id occurred_at count pinned", text: "sighting evidence?", key: "ref_id sighting" },
   tallies: { bigint: "ref_id hour count", text: "release environment", key: "ref_id hour release environment" },
   clues: { text: "item_id kind value", bigint: "at", key: "item_id kind value at" },
-  events: { serial: "id", bigint: "at", text: "item_id kind role? author body data?" },
+  events: { serial: "id", bigint: "at", text: "item_id kind role? author token? body data?" },
   attachments: { bigint: "created_at size", text: "id item_id name mime intent target_path? file digest?", key: "id" },
   questions: {
     serial: "number",
-    text: "id wording state item_id? project_directory? author? prompt options answered_by? feedback? images?",
+    text: "id wording state item_id? project_directory? project? author? prompt options answered_by? feedback? images?",
     bigint: "created_at closed_at? collected_at?",
   },
   releases: { text: "project version commit_sha?", bigint: "first_seen_at", key: "project version" },
@@ -57,6 +57,7 @@ const TABLES: Record<string, TableLayout> = {
   subscriptions: { text: "topic destination", key: "topic destination" },
   outbox: { serial: "id", text: "destination subject payload error?", bigint: "created_at due_at attempts" },
   project_keys: { serial: "number", text: "project secret" },
+  tokens: { text: "name hash role project?", bigint: "created_at", key: "name" },
   secrets: { text: "name value", key: "name" },
 };
 
@@ -72,7 +73,7 @@ const PRIORITY = ["severity", "last_seen_at desc", "id desc"];
 
 const INDEXES: Record<string, IndexLayout> = {
   items_by_priority: { on: "items", columns: ["project", "status", ...PRIORITY] },
-  items_by_route: { on: "items", columns: ["project", "route", ...PRIORITY], whereSet: "route" },
+  items_by_route: { on: "items", columns: ["project", "route", ...PRIORITY, "status"], whereSet: "route" },
   items_by_lease: { on: "items", columns: ["claim_expires_at"], whereSet: "claim_expires_at" },
   items_by_survivor: { on: "items", columns: ["duplicate_of"], whereSet: "duplicate_of" },
   item_texts_by_item: { on: "item_texts", columns: ["item_id"], unique: true },
@@ -88,6 +89,7 @@ const INDEXES: Record<string, IndexLayout> = {
   questions_by_state: { on: "questions", columns: ["state", "closed_at"] },
   questions_by_item: { on: "questions", columns: ["item_id"], whereSet: "item_id" },
   outbox_by_subject: { on: "outbox", columns: ["destination", "subject", "id"] },
+  tokens_by_hash: { on: "tokens", columns: ["hash"], unique: true },
   project_keys_by_project: { on: "project_keys", columns: ["project"], unique: true },
   project_keys_by_secret: { on: "project_keys", columns: ["secret"], unique: true },
 };
@@ -95,7 +97,7 @@ const INDEXES: Record<string, IndexLayout> = {
 export async function createQueue(tx: Tx, dialect: SchemaDialect): Promise<void> {
   for (const [name, layout] of Object.entries(TABLES)) await createTable(tx, dialect, name, layout);
   for (const [name, layout] of Object.entries(INDEXES)) await createIndex(tx, name, layout);
-  await dialect.createSearchIndex(tx);
+  await dialect.createOwnTables(tx);
   await tx
     .insertInto("secrets")
     .values({ name: "receipts", value: randomBytes(32).toString("hex") })
@@ -107,7 +109,7 @@ async function createTable(tx: Tx, dialect: SchemaDialect, name: string, layout:
   if (layout.serial) table = table.addColumn(layout.serial, ...dialect.serial);
   for (const type of ["bigint", "text"] as const) {
     for (const column of layout[type]?.split(/\s+/) ?? []) {
-      table = table.addColumn(column.replace("?", ""), type, (built) =>
+      table = table.addColumn(column.replace("?", ""), type === "text" ? dialect.text : type, (built) =>
         column.endsWith("?") ? built : built.notNull(),
       );
     }

@@ -8,7 +8,8 @@ export function blobsIn({ query }: Connections): Blobs {
     fault: undefined,
     path: () => undefined,
     async write({ item_id, file }, bytes) {
-      const insert = "insert into blobs values ($1, $2, $3) on conflict (item_id, file) do update set bytes = excluded.bytes";
+      const insert =
+        "insert into blobs values ($1, $2, $3) on conflict (item_id, file) do update set bytes = excluded.bytes";
       await query(insert, [item_id, file, bytes]);
     },
     async read({ item_id, file }) {

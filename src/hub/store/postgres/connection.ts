@@ -1,4 +1,10 @@
-import { Kysely, PostgresDialect, type PostgresPoolClient } from "kysely";
+import {
+  HandleEmptyInListsPlugin,
+  Kysely,
+  PostgresDialect,
+  type PostgresPoolClient,
+  replaceWithNoncontingentExpression,
+} from "kysely";
 import pg from "pg";
 import { Unavailable } from "../../errors.ts";
 import { MINUTE, SECOND } from "../../time.ts";
@@ -6,6 +12,8 @@ import type { Tables, Tx } from "../tables.ts";
 
 /** Error classes that are about the server, not the query: connections, resources, shutdown, storage and lock waits. */
 const PASSING = /^(08|53|57|58|25006|55P03|40)/;
+/** SQLite takes `in ()`, and PostgreSQL does not. */
+const EMPTY_LISTS = new HandleEmptyInListsPlugin({ strategy: replaceWithNoncontingentExpression });
 
 export function clientSettings(url: string): pg.ClientConfig {
   const types = new pg.TypeOverrides();
@@ -51,17 +59,21 @@ export function openPool(url: string): Connections {
   return {
     async transaction(begin, work, commit = "commit") {
       const client = await pool.connect().catch(unavailable);
-      const query = (text: string, values?: unknown[]): Promise<pg.QueryResult> => client.query(text, values?.map(bindable)).catch(unavailable);
+      const query = (text: string, values?: unknown[]): Promise<pg.QueryResult> =>
+        client.query(text, values?.map(bindable)).catch(unavailable);
       const lent = { query, release: () => {} } as unknown as PostgresPoolClient;
       const dialect = new PostgresDialect({ pool: { connect: async () => lent, end: async () => {} } });
       try {
         await query(begin);
-        const result = await work(new Kysely<Tables>({ dialect }));
+        const result = await work(new Kysely<Tables>({ dialect, plugins: [EMPTY_LISTS] }));
         await query(commit);
         client.release();
         return result;
       } catch (error) {
-        await client.query("rollback").then(() => client.release(), () => client.release(true));
+        await client.query("rollback").then(
+          () => client.release(),
+          () => client.release(true),
+        );
         throw error;
       }
     },

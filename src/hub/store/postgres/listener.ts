@@ -21,7 +21,10 @@ export function listen(url: string, onCommit: () => void): () => Promise<void> {
     };
     own.on("notification", onCommit).on("error", lost).on("end", lost);
     // Whatever was committed while nobody listened counts as news too.
-    own.connect().then(() => own.query(`listen ${CHANNEL}`)).then(onCommit, lost);
+    own
+      .connect()
+      .then(() => own.query(`listen ${CHANNEL}`))
+      .then(onCommit, lost);
   }
 
   connect();

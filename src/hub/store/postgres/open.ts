@@ -8,7 +8,8 @@ import { postgresSchema } from "./schema-dialect.ts";
 
 /** Connects, and migrates as needed. Any number of hubs may do so at once. */
 export async function openPostgres(url: string): Promise<Store> {
-  if (!URL.canParse(url)) throw new SetupError("The database's URL cannot be read. Percent-encode any @, / or # in its password.");
+  if (!URL.canParse(url))
+    throw new SetupError("The database's URL cannot be read. Percent-encode any @, / or # in its password.");
   const connections = openPool(url);
   const db = new PostgresDatabase(url, connections);
   try {
@@ -18,7 +19,9 @@ export async function openPostgres(url: string): Promise<Store> {
     await db.close();
     const { message, code } = (error instanceof Unavailable ? error.cause : error) as NodeJS.ErrnoException;
     const isExplained = error instanceof HubError && !(error instanceof Unavailable);
-    const cause = isExplained ? explain(error) : `${message || code}. Check the URL, and give the hub a database of its own.`;
+    const cause = isExplained
+      ? explain(error)
+      : `${message || code}. Check the URL, and give the hub a database of its own.`;
     throw new SetupError(`Cannot open the database ${withoutPassword(url)}: ${cause}`, { cause: error });
   }
 }

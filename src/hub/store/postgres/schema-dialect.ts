@@ -7,7 +7,9 @@ export const postgresSchema: SchemaDialect = {
   text: sql`text collate "C"`,
 
   async createOwnTables(tx) {
-    await sql`create table blobs (item_id text, file text, bytes bytea not null, primary key (item_id, file))`.execute(tx);
+    await sql`create table blobs (item_id text, file text, bytes bytea not null, primary key (item_id, file))`.execute(
+      tx,
+    );
     // Without the extension, or the right to add it, search still works but scans.
     await sql`do $$ begin
       create extension if not exists pg_trgm;
@@ -16,7 +18,9 @@ export const postgresSchema: SchemaDialect = {
   },
 
   async version(tx) {
-    const { rows } = await sql<{ version: string | null }>`select obj_description(to_regclass('items'), 'pg_class') as version`.execute(tx);
+    const { rows } = await sql<{
+      version: string | null;
+    }>`select obj_description(to_regclass('items'), 'pg_class') as version`.execute(tx);
     return Number(/^loopback-hub format (\d+)$/.exec(rows[0]?.version ?? "")?.[1] ?? 0);
   },
 

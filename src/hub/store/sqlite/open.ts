@@ -1,11 +1,11 @@
 import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { explain, HubError, SetupError } from "../../errors.ts";
-import { BlobFolder } from "./blobs.ts";
 import type { Store } from "../database.ts";
 import { isCurrent, migrate } from "../migrations/migrate.ts";
 import { adoptOriginal } from "../migrations/original.ts";
 import type { Tx } from "../tables.ts";
+import { BlobFolder } from "./blobs.ts";
 import { SqliteDatabase } from "./database.ts";
 import { sqliteSchema } from "./schema-dialect.ts";
 
