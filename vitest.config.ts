@@ -36,6 +36,9 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000 }, requireAssertions: true },
     maxWorkers: 2,
-    projects: [{ extends: true, test: { name: "sqlite", include: ["test/**/*.test.ts"] } }, ...(hasPostgres ? [onPostgres] : [])],
+    projects: [
+      { extends: true, test: { name: "sqlite", include: ["test/**/*.test.ts"] } },
+      ...(hasPostgres ? [onPostgres] : []),
+    ],
   },
 });

@@ -1,9 +1,9 @@
-import { createToken } from "../../src/hub/queue/tokens.ts";
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { SDK_ENDPOINTS } from "../../src/cli/config/sources.ts";
 import { ACCESS } from "../../src/hub/http/access.ts";
 import { createHttpServer } from "../../src/hub/http/server.ts";
+import { createToken } from "../../src/hub/queue/tokens.ts";
 import { MINUTE } from "../../src/hub/time.ts";
 import { sdkAccess } from "../../src/sources/routes/sdk.ts";
 import { controlledClock, startTestHub } from "../support/hub.ts";
@@ -28,7 +28,11 @@ const CALLERS = [
   ["a program with the token", () => bearer, { local: ALL, token: ALL }],
   ["a program with a wrong token", () => ({ authorization: "Bearer nope" }), { local: ALL, token: SIGNED_OUT }],
   ["a viewer", () => tokens.viewer, { local: [...SIGNED_OUT, "viewer"], token: [...SIGNED_OUT, "viewer"] }],
-  ["an agent", () => tokens.agent, { local: [...SIGNED_OUT, "viewer", "agent"], token: [...SIGNED_OUT, "viewer", "agent"] }],
+  [
+    "an agent",
+    () => tokens.agent,
+    { local: [...SIGNED_OUT, "viewer", "agent"], token: [...SIGNED_OUT, "viewer", "agent"] },
+  ],
   ["an admin", () => tokens.admin, { local: ALL, token: ALL }],
   ["a revoked token", () => ({ authorization: "Bearer lbh_0123" }), { local: SIGNED_OUT, token: SIGNED_OUT }],
   ["the hub's own page", (url) => ({ origin: url }), { local: ALL, token: SIGNED_OUT }],
@@ -88,7 +92,9 @@ describe.each(["local", "token"])("in %s mode", (mode) => {
         });
       const { status, headers } = await preflight("http://localhost:5173");
 
-      expect([status, "access-control-allow-origin" in headers], route).toEqual(OPEN.includes(access) ? [204, true] : [403, false]);
+      expect([status, "access-control-allow-origin" in headers], route).toEqual(
+        OPEN.includes(access) ? [204, true] : [403, false],
+      );
       expect("access-control-allow-credentials" in headers, route).toBe(access === "sdk");
       expect((await preflight("https://evil.example")).status, route).toBe(access === "public" ? 204 : 403);
     }
@@ -106,7 +112,7 @@ it("refuses a route that is missing from the table", async () => {
 it("has each route in SECURITY.md, in the row for its access", () => {
   const rows = readFileSync(new URL("../../SECURITY.md", import.meta.url), "utf8").split("\n");
   for (const [route, access] of Object.entries(ACCESS)) {
-    expect(rows.find((row) => row.startsWith(`| ${access} | \``))).toContain(`\`${route}\``);
+    expect(rows.find((row) => new RegExp(`^\\| ${access} +\\| \``).test(row))).toContain(`\`${route}\``);
   }
 });
 

@@ -1,8 +1,9 @@
 /** A month of a mobile app, against the truth that the simulation knows. Set MONTHS to run more seeds. */
-import { onPostgres } from "../support/engine.ts";
+
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { DAY, HOUR } from "../../src/hub/time.ts";
+import { onPostgres } from "../support/engine.ts";
 import { times } from "../support/samples.ts";
 import { startProduction } from "./production.ts";
 

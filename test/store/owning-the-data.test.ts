@@ -1,9 +1,9 @@
-import { filesIn } from "../support/files.ts";
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { DAY } from "../../src/hub/time.ts";
 import { newHome } from "../support/binary.ts";
+import { filesIn } from "../support/files.ts";
 import { controlledClock, startTestHub } from "../support/hub.ts";
 import { crash, PNG, times } from "../support/samples.ts";
 

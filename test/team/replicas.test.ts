@@ -55,8 +55,14 @@ describe.skipIf(!hasPostgres)("hubs on one PostgreSQL (skipped where it is not i
     const [waiter, writer] = await replicas(2);
     // With no periodic look, only a notification can end the wait.
     waiter.core.db.recheckMs = 10 * MINUTE;
-    const waiting = waiter.call("claim_feedback", { project: "shop", agent: "ada", wait_seconds: 50 }, { timeout: 40_000 });
-    await expect.poll(() => onServer(server.url, "select from pg_stat_activity where query like 'listen %'")).toHaveLength(1);
+    const waiting = waiter.call(
+      "claim_feedback",
+      { project: "shop", agent: "ada", wait_seconds: 50 },
+      { timeout: 40_000 },
+    );
+    await expect
+      .poll(() => onServer(server.url, "select from pg_stat_activity where query like 'listen %'"))
+      .toHaveLength(1);
 
     const { id } = await writer.report({ title: "Pay fails" });
 
@@ -67,14 +73,17 @@ describe.skipIf(!hasPostgres)("hubs on one PostgreSQL (skipped where it is not i
     const clock = controlledClock();
     const sentry = await startSentry({ now: clock });
     onTestFinished(() => sentry.close());
-    const hubs = await replicas(3, { clock, config: { sources: { prod: { connector: "sentry", project: "shop", writeBack: true, options: sentry.options } } } });
+    const hubs = await replicas(3, {
+      clock,
+      config: { sources: { prod: { connector: "sentry", project: "shop", writeBack: true, options: sentry.options } } },
+    });
     const issue = sentry.record({ count: 3 });
-    clock.advance(5 * MINUTE);
+    const dueAt = clock.advance(5 * MINUTE);
 
-    const polls = await Promise.all(hubs.map((hub) => hub.poll("prod", { scheduled: true })));
+    const polls = await Promise.all(hubs.map((hub) => hub.poll("prod", { scheduled: true, dueAt })));
     // A hub whose clock is a little behind finds the work done.
     clock.advance(2000);
-    polls.push(await hubs[0].poll("prod", { scheduled: true }));
+    polls.push(await hubs[0].poll("prod", { scheduled: true, dueAt }));
     await hubs[0].setStatus((await hubs[0].items())[0].id, "fixed");
     await Promise.all(hubs.map((hub) => hub.deliver()));
 
@@ -86,7 +95,9 @@ describe.skipIf(!hasPostgres)("hubs on one PostgreSQL (skipped where it is not i
   it("take over a SQLite queue whole, cursors included", async () => {
     const sentry = await startSentry();
     onTestFinished(() => sentry.close());
-    const home = newHome({ config: { sources: { prod: { connector: "sentry", project: "shop", options: sentry.options } } } });
+    const home = newHome({
+      config: { sources: { prod: { connector: "sentry", project: "shop", options: sentry.options } } },
+    });
     const [database, file] = [await newDatabase(), join(home.home, "queue.jsonl")];
     sentry.record({ count: 3, at: Date.now() - 60 * MINUTE });
     await home.json("poll");
@@ -105,9 +116,16 @@ describe.skipIf(!hasPostgres)("hubs on one PostgreSQL (skipped where it is not i
   });
 
   it("name an unreachable database, but not its password", async () => {
-    const { code, stderr } = await newHome().run("list", "--db", server.url.replace("hub@", "hub:hush@").replace(/postgres$/, "missing"));
+    const { code, stderr } = await newHome().run(
+      "list",
+      "--db",
+      server.url.replace("hub@", "hub:hush@").replace(/postgres$/, "missing"),
+    );
 
-    expect([code, stderr]).toEqual([1, expect.stringMatching(/Cannot open the database postgres:\/\/hub@.*does not exist/)]);
+    expect([code, stderr]).toEqual([
+      1,
+      expect.stringMatching(/Cannot open the database postgres:\/\/hub@.*does not exist/),
+    ]);
     expect(stderr).not.toContain("hush");
   });
 
@@ -137,12 +155,15 @@ describe.skipIf(!hasPostgres)("hubs on one PostgreSQL (skipped where it is not i
     async function agent(place) {
       const clients = await Promise.all(hubs.map(({ url }) => connectHttp(url)));
       for (let attempt = place; !isOver; attempt++) {
-        const reply = await clients[attempt % 2].call("claim_feedback", { project: "shop", agent: "claude-code", wait_seconds: 1 }).catch(() => undefined);
+        const reply = await clients[attempt % 2]
+          .call("claim_feedback", { project: "shop", agent: "claude-code", wait_seconds: 1 })
+          .catch(() => undefined);
         if (reply?.data?.claimed) claims.push(reply.data.id);
         else await sleep(50);
       }
     }
-    const moreWork = (least = claims.length + 40) => expect.poll(() => claims.length, { timeout: 90_000 }).toBeGreaterThan(least);
+    const moreWork = (least = claims.length + 40) =>
+      expect.poll(() => claims.length, { timeout: 90_000 }).toBeGreaterThan(least);
     const load = Promise.all([...times(8, reporter), ...times(16, agent)]);
     onTestFinished(() => void (isOver = true));
 
@@ -164,7 +185,9 @@ describe.skipIf(!hasPostgres)("hubs on one PostgreSQL (skipped where it is not i
     expect(new Map(stored.map(({ id, title }) => [id, title]))).toEqual(filed);
     expect(await hubs[1].items({ project: "storm" })).toMatchObject([{ occurrences: crashes.size }]);
     expect(new Set(claims).size).toBe(claims.length);
-    expect(await onServer(database, "select item_id from events where kind = 'claim' group by item_id having count(*) > 1")).toEqual([]);
+    expect(
+      await onServer(database, "select item_id from events where kind = 'claim' group by item_id having count(*) > 1"),
+    ).toEqual([]);
     expect((await hubs[1].request("GET", "/feedback?project=shop&limit=1")).body.total).toBe(filed.size);
   }, 300_000);
 });

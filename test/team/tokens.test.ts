@@ -24,7 +24,9 @@ it("makes a token that is shown once, stored as a hash, and dead as soon as it i
   const status = async () => (await httpClient(hub.url, token).request("GET", "/feedback")).status;
 
   expect(await status()).toBe(200);
-  expect((await cli("list")).tokens).toEqual([{ name: "ci", role: "agent", project: "shop", created_at: expect.any(String) }]);
+  expect((await cli("list")).tokens).toEqual([
+    { name: "ci", role: "agent", project: "shop", created_at: expect.any(String) },
+  ]);
   expect((await home.run("export", "--db", hub.database)).stdout).not.toContain(token.slice(4));
   await expect(cli("create", "ci", "--role", "admin")).rejects.toThrow(/already a token/);
   await expect(cli("create", "other", "--role", "owner")).rejects.toThrow(/viewer/);
@@ -73,8 +75,11 @@ describe("a project's token", () => {
     await hub.poll();
     const shared = { route: "/cart", trace_id: "t1", release: "1.0.0" };
     const own = await hub.report(crash({ ...shared, title: "Pay fails" }));
-    const { id } = await hub.report(crash({ ...shared, project: "zanzibar", source: "zanzibar", title: "Pay fails in zanzibar" }));
-    const attachmentId = (await hub.request("POST", `/feedback/${id}/attachments?name=zanzibar.png`, { body: PNG })).body.id;
+    const { id } = await hub.report(
+      crash({ ...shared, project: "zanzibar", source: "zanzibar", title: "Pay fails in zanzibar" }),
+    );
+    const attachmentId = (await hub.request("POST", `/feedback/${id}/attachments?name=zanzibar.png`, { body: PNG }))
+      .body.id;
     await hub.call("claim_feedback", { id, agent: "zanzibar-agent" });
     await hub.call("add_comment", { id, author: "zanzibar-agent", body: "In zanzibar?", ask: true, wait_seconds: 0 });
     await hub.call("feedback_loop", { project_directory: "/zanzibar", prompt: "Ship zanzibar?" });
@@ -87,19 +92,38 @@ describe("a project's token", () => {
     const { hub, id, attachmentId, questions, shop } = await twoProjects();
     const before = await hub.item(id);
     const ask = async (method, route, known) => {
-      const path = route.replace(":attachmentId", attachmentId).replace(":id", known.id).replace(":source", known.source);
-      const json = { status: "wontfix", body: "a", feedback: "a", action: "status", ids: [known.id], release: "2.0.0", project: known.project };
-      const sent = { GET: {}, DELETE: {}, PATCH: { json: { title: "Taken" } } }[method] ?? { json: route === "/bulk" ? { ids: json.ids, action: "delete" } : json };
+      const path = route
+        .replace(":attachmentId", attachmentId)
+        .replace(":id", known.id)
+        .replace(":source", known.source);
+      const json = {
+        status: "wontfix",
+        body: "a",
+        feedback: "a",
+        action: "status",
+        ids: [known.id],
+        release: "2.0.0",
+        project: known.project,
+      };
+      const sent = { GET: {}, DELETE: {}, PATCH: { json: { title: "Taken" } } }[method] ?? {
+        json: route === "/bulk" ? { ids: json.ids, action: "delete" } : json,
+      };
       const { status, body } = await shop.request(method, `${path}?ids=${known.id}&project=${known.project}`, sent);
-      return `${status} ${JSON.stringify(body)}`.replaceAll(known.id, "ID").replaceAll(known.project, "PROJECT").replace(/"(from|to)":"?[\w:.-]+/g, "");
+      return `${status} ${JSON.stringify(body)}`
+        .replaceAll(known.id, "ID")
+        .replaceAll(known.project, "PROJECT")
+        .replace(/"(from|to)":"?[\w:.-]+/g, "");
     };
 
     for (const [method, route] of Object.keys(ACCESS).map((key) => key.split(" "))) {
       for (const real of route.startsWith("/questions/") ? questions : [id]) {
         const answer = await ask(method, route, { id: real, project: "zanzibar", source: "zanzibar-sentry" });
-        expect(answer, `${method} ${route}`).toBe(await ask(method, route, { id: "fb_none", project: "atlantis", source: "none" }));
+        expect(answer, `${method} ${route}`).toBe(
+          await ask(method, route, { id: "fb_none", project: "atlantis", source: "none" }),
+        );
       }
-      if (method === "GET") expect(JSON.stringify((await shop.request("GET", route)).body), route).not.toContain("zanzibar");
+      if (method === "GET")
+        expect(JSON.stringify((await shop.request("GET", route)).body), route).not.toContain("zanzibar");
     }
     expect(await hub.item(id)).toEqual(before);
     expect((await hub.request("GET", "/questions")).body.items).toHaveLength(2);
@@ -108,18 +132,35 @@ describe("a project's token", () => {
   it("finds only its own through the tools, and cannot put anything elsewhere", async () => {
     const { own, id, shop } = await twoProjects();
 
-    const reads = [["get_stats"], ["list_feedback"], ["list_feedback", { query: "pay fails" }], ["list_feedback", { release: "1.0.0" }], ["list_feedback", { project: "none" }], ["claim_feedback", { agent: "ada" }]];
+    const reads = [
+      ["get_stats"],
+      ["list_feedback"],
+      ["list_feedback", { query: "pay fails" }],
+      ["list_feedback", { release: "1.0.0" }],
+      ["list_feedback", { project: "none" }],
+      ["claim_feedback", { agent: "ada" }],
+    ];
     for (const [tool, args] of reads) {
       const { result, data } = await shop.call(tool, args);
       expect(JSON.stringify(result), tool).not.toMatch(new RegExp(`zanzibar|${id}`));
       expect(data.total ?? 1, tool).toBe(args?.project ? 0 : 1);
     }
-    const onItem = { get_feedback: {}, claim_feedback: { agent: "ada", force: true }, update_status: { status: "open" }, link_change: { commit: "a" } };
-    for (const [tool, args] of Object.entries(onItem)) expect((await shop.call(tool, { id, ...args })).text).toMatch(/No item has the id/);
+    const onItem = {
+      get_feedback: {},
+      claim_feedback: { agent: "ada", force: true },
+      update_status: { status: "open" },
+      link_change: { commit: "a" },
+    };
+    for (const [tool, args] of Object.entries(onItem))
+      expect((await shop.call(tool, { id, ...args })).text).toMatch(/No item has the id/);
     expect((await shop.call("update_feedback", { id: own.id, duplicate_of: id })).text).toMatch(/No item has the id/);
-    expect((await shop.call("update_feedback", { id: own.id, project: "zanzibar" })).text).toMatch(/only for the project "shop"/);
+    expect((await shop.call("update_feedback", { id: own.id, project: "zanzibar" })).text).toMatch(
+      /only for the project "shop"/,
+    );
     expect((await shop.call("submit_feedback", { project: "zanzibar", title: "a" })).isError).toBe(true);
-    expect((await shop.call("feedback_loop", { project_directory: "/zanzibar", prompt: "Ship zanzibar?" })).text).toContain("pending");
+    expect(
+      (await shop.call("feedback_loop", { project_directory: "/zanzibar", prompt: "Ship zanzibar?" })).text,
+    ).toContain("pending");
     expect((await shop.request("GET", "/questions")).body.items).toHaveLength(1);
   });
 
@@ -138,18 +179,30 @@ describe("a project's token", () => {
 });
 
 describe("behind a proxy", () => {
-  const settings = { token: ROOT, publicUrl: "https://hub.example.com", config: { allowedOrigins: ["https://staging.example.com"] } };
+  const settings = {
+    token: ROOT,
+    publicUrl: "https://hub.example.com",
+    config: { allowedOrigins: ["https://staging.example.com"] },
+  };
 
   it("shows a page on staging the pins that it filed, and a stranger none", async () => {
     const hub = await startTestHub(settings);
     const headers = { host: "hub.example.com", origin: "https://staging.example.com" };
     await hub.report({ title: "Someone else's" });
-    const { id, receipt } = (await hub.request("POST", "/ingest", { json: { project: "shop", title: "Mine" }, headers })).body;
+    const { id, receipt } = (
+      await hub.request("POST", "/ingest", { json: { project: "shop", title: "Mine" }, headers })
+    ).body;
     const get = (path) => hub.request("GET", path, { headers });
 
     expect((await get("/feedback?view=pins&project=shop")).status).toBe(401);
-    expect((await get(`/feedback?view=pins&project=shop&receipts=${id}.forged`)).body).toMatchObject({ total: 0, items: [] });
-    expect((await get(`/feedback?view=pins&project=shop&receipts=${receipt}`)).body).toMatchObject({ total: 1, items: [{ id }] });
+    expect((await get(`/feedback?view=pins&project=shop&receipts=${id}.forged`)).body).toMatchObject({
+      total: 0,
+      items: [],
+    });
+    expect((await get(`/feedback?view=pins&project=shop&receipts=${receipt}`)).body).toMatchObject({
+      total: 1,
+      items: [{ id }],
+    });
     const { cursor } = (await get(`/changes?project=shop&receipts=${receipt}`)).body;
     const waiting = get(`/changes?project=shop&receipts=${receipt}&after=${cursor}&wait=25`);
     await hub.call("add_comment", { id, author: "ada", body: "Looking" });
@@ -193,7 +246,9 @@ describe("behind a proxy", () => {
 it("gives Prometheus figures for ingest, the queue, polls and the outbox", async () => {
   const sentry = await startSentry();
   onTestFinished(() => sentry.close());
-  const hub = await startTestHub({ config: { sources: { prod: { connector: "sentry", project: "shop", writeBack: true, options: sentry.options } } } });
+  const hub = await startTestHub({
+    config: { sources: { prod: { connector: "sentry", project: "shop", writeBack: true, options: sentry.options } } },
+  });
   sentry.record({ at: Date.now() - 60_000 });
   await hub.poll();
   await hub.setStatus((await hub.items())[0].id, "fixed");

@@ -32,7 +32,8 @@ export async function askingOf(flags: AskingFlags): Promise<AskingSettings> {
   if (!(await import("../../hub/http/origins.ts")).isLoopback(host)) {
     throw new SetupError(`--allow-commands works only on a loopback address, and ${host} is not one. Drop --host.`);
   }
-  if (flags.publicUrl || flags.trustProxy) throw new SetupError("--allow-commands works only on a hub that no proxy leads to.");
+  if (flags.publicUrl || flags.trustProxy)
+    throw new SetupError("--allow-commands works only on a hub that no proxy leads to.");
   return { ask, open, waitMs, commandKey: readCommandKey() ?? makeCommandKey() };
 }
 

@@ -63,6 +63,7 @@ export async function dropOldEvidence(tx: Tx, refId: number): Promise<void> {
     .where("evidence", "is not", null)
     .where("pinned", "=", 0)
     .orderBy("occurred_at", "desc")
+    .orderBy("sighting")
     .execute();
   for (const { sighting } of held.slice(RECENT_EVIDENCE)) {
     const key = { ref_id: refId, sighting };
@@ -90,6 +91,7 @@ export async function evidenceOf(tx: Tx, itemIds: string[]): Promise<StoredEvide
     .where("item_id", "in", itemIds)
     .where("evidence", "is not", null)
     .orderBy("occurred_at", "desc")
+    .orderBy("sighting")
     .execute();
   return rows.map(({ occurred_at, evidence, ...ref }) => ({
     ...(JSON.parse(evidence as string) as Evidence),
@@ -106,6 +108,7 @@ export async function latestEvidence(tx: Tx, refId: number): Promise<Evidence> {
     .where("ref_id", "=", refId)
     .where("evidence", "is not", null)
     .orderBy("occurred_at", "desc")
+    .orderBy("sighting")
     .limit(1)
     .executeTakeFirstOrThrow();
   return JSON.parse(evidence as string);

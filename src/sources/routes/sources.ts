@@ -31,7 +31,8 @@ export function sourceRoutes(sources: Source[], scheduler: Scheduler): Routes {
 
     app.post("/webhooks/:source", async (request: SourceRequest) => {
       const source = named(request);
-      if (!source?.connector.receive) throw new NotFound("No source that takes webhooks has this name.");
+      if (!source?.connector.receive || !covers(request.hub, source.project))
+        throw new NotFound("No source that takes webhooks has this name.");
       const { records = [], poll } = source.connector.receive(
         await pushedRequest(request, hub.clock()),
         source.options,
