@@ -11,25 +11,27 @@ import { type Fact, FactList } from "./section.tsx";
 const code = (text: string | undefined): ReactNode => text && <code className="text-xs">{text}</code>;
 const web = (url: string | undefined): ReactNode => url && <WebLink url={url} />;
 
-export function Facts({ item }: { item: ItemDetails }): ReactNode {
-  const { project, links, device = "" } = item;
-  const filter = (name: FilterName & keyof ItemDetails): ReactNode =>
+/** One of the item's values, as a link to the items of its project that share it. */
+function shared(item: ItemDetails, name: FilterName & keyof ItemDetails): ReactNode {
+  return (
     item[name] && (
-      <Link className="link" href={queuePath({ project, [name]: item[name] })}>
+      <Link className="link" href={queuePath({ project: item.project, [name]: item[name] })}>
         {item[name]}
       </Link>
-    );
-  const deviceFacts = Object.entries(typeof device === "string" ? { model: device } : device).map(
-    ([name, value]): Fact => [name, textOf(value)],
+    )
   );
+}
+
+export function Details({ item }: { item: ItemDetails }): ReactNode {
+  const { links } = item;
   return (
     <>
       <FactList
         title="Details"
         facts={[
-          ["Project", filter("project")],
+          ["Project", shared(item, "project")],
           ["Source", <SourceBadge key="source" source={item.source} />],
-          ["Assignee", filter("assignee_agent")],
+          ["Assignee", shared(item, "assignee_agent")],
           ["Claim ends", item.claim_expires_at && <Time at={item.claim_expires_at} isAhead />],
           ["Occurrences", whole(item.occurrences)],
           ["Users", item.users && whole(item.users)],
@@ -49,14 +51,25 @@ export function Facts({ item }: { item: ItemDetails }): ReactNode {
           ["Summary", links.diff_summary],
         ]}
       />
+    </>
+  );
+}
+
+export function Circumstances({ item }: { item: ItemDetails }): ReactNode {
+  const { device = "" } = item;
+  const deviceFacts = Object.entries(typeof device === "string" ? { model: device } : device).map(
+    ([name, value]): Fact => [name, textOf(value)],
+  );
+  return (
+    <>
       <FactList
         title="Where it happened"
         facts={[
-          ["Route", filter("route")],
+          ["Route", shared(item, "route")],
           ["URL", web(item.url)],
           ["Element", code(item.dom_selector)],
-          ["Release", filter("release")],
-          ["Environment", filter("environment")],
+          ["Release", shared(item, "release")],
+          ["Environment", shared(item, "environment")],
           ["Platform", item.platform],
           ["Replay", web(item.replay_url)],
           ["Screenshot", web(item.screenshot_path)],

@@ -8,6 +8,7 @@ import { Icon, type IconName } from "../ui/icons.tsx";
 import { Linked } from "../ui/links.tsx";
 import { Time } from "../ui/time.tsx";
 import { Composer } from "./composer.tsx";
+import { retell } from "./retell.ts";
 import { Section } from "./section.tsx";
 
 const LAST_EVENTS = 50;
@@ -34,21 +35,20 @@ export function History({ item }: { item: ItemDetails }): ReactNode {
   );
 }
 
-function EventLine({ event: { kind, role, author, body, created_at } }: { event: Comment }): ReactNode {
-  // The hub opens its own lines with a tag. In a comment, brackets are only what someone typed.
-  const [, tag, rest = body] = (kind !== "comment" && /^\[([^\]\n]+)\]\s*(.*)$/s.exec(body)) || [];
-  const text = rest === "(no note given)" ? "" : rest;
+function EventLine({ event }: { event: Comment }): ReactNode {
+  const { kind, role, author, created_at } = event;
+  const { did, text, isSpeech } = retell(event);
   return (
     <Line
       icon={kind === "regression" ? "regressed" : ICONS[role ?? "human"]}
       author={author}
       // Anyone can sign with any name, but the role is the hub's own knowledge.
       badge={(role === "agent" || role === "reporter") && role !== author && <Badge>{role}</Badge>}
-      did={tag?.replace("in_progress", "in progress") ?? "commented"}
+      did={did}
       at={created_at}
     >
       {text && (
-        <p className={tag ? "reported text-muted-foreground" : "panel reported mt-1.5 px-3 py-2"}>
+        <p className={isSpeech ? "panel reported mt-1.5 px-3 py-2" : "reported text-muted-foreground"}>
           <Linked>{text}</Linked>
         </p>
       )}

@@ -8,7 +8,7 @@ import { Blank, Failure, Loading, OutOfDate, statusOf } from "../ui/states.tsx";
 import { Attachments } from "./attachments.tsx";
 import { Connections } from "./connections.tsx";
 import { Evidence } from "./evidence.tsx";
-import { Facts } from "./facts.tsx";
+import { Circumstances, Details } from "./facts.tsx";
 import { History } from "./history.tsx";
 import { ItemHeader } from "./item-header.tsx";
 import { Occurrences } from "./occurrences.tsx";
@@ -62,8 +62,9 @@ function Item({ item }: { item: ItemDetails }): ReactNode {
         <History item={item} />
       </article>
       <div className="space-y-6 px-4 pt-6 pb-24 max-xl:border-t md:max-xl:px-8 xl:border-l xl:px-5">
-        <Facts item={item} />
+        <Details item={item} />
         <Connections item={item} />
+        <Circumstances item={item} />
       </div>
     </div>
   );

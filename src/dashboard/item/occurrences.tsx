@@ -38,6 +38,10 @@ function Chart({ trends, item }: { trends: Trends; item: ItemDetails }): ReactNo
   const total = counts.reduce((sum, count) => sum + count, 0);
   const startOf = (place: number): number => Date.parse(trends.from) + place * trends.step_ms;
   const regressedAt = item.regression ? Date.parse(item.regression.occurred_at) : Infinity;
+  const others = item.occurrences - total;
+  // A source's lifetime total says nothing of when the failures before its first poll happened.
+  const isUndated = Date.parse(item.first_seen_at) >= startOf(0);
+  const remainder = others > 0 ? `, and ${whole(others)} ${isUndated ? "that came without a time" : "others"}` : "";
   const isHourly = counts.length * trends.step_ms <= DAY;
   const tick = (place: number): string =>
     new Date(startOf(place)).toLocaleString(
@@ -53,7 +57,7 @@ function Chart({ trends, item }: { trends: Trends; item: ItemDetails }): ReactNo
             {whole(pointed === undefined ? total : (counts[pointed] ?? 0))}
           </b>{" "}
           {pointed === undefined
-            ? `in this period, of ${whole(item.occurrences)} in all`
+            ? `in this period${remainder}`
             : `from ${dateAndTime(startOf(pointed))} to ${dateAndTime(startOf(pointed + 1))}`}
         </span>
         {total > 0 && <span className="shrink-0 self-end">peak {whole(peak)}</span>}

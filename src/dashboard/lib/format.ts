@@ -19,10 +19,10 @@ export function counted(number: number, noun: string): string {
   return `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-/** In its largest whole unit, such as `3h`. */
+/** In the largest unit that fits, such as `3h`. */
 export function duration(ms: number): string {
   const [name, size] = UNITS.find(([, size]) => ms >= size) ?? ["s", 1000];
-  return `${Math.max(0, Math.floor(ms / size))}${name}`;
+  return `${Math.max(0, Math.round(ms / size))}${name}`;
 }
 
 export function fileSize(bytes: number): string {

@@ -30,7 +30,7 @@ export function FilterBar({ view, overview }: { view: QueueView; overview?: Over
   ];
   const sort = SORTS.find(({ value }) => value === view.sort) ?? SORTS[0];
   return (
-    <div className="flex items-center gap-1.5 overflow-x-auto border-b px-4 py-2 [scrollbar-width:none] md:flex-wrap">
+    <div className="relative flex items-center gap-1.5 overflow-x-auto border-b px-4 py-2 [scrollbar-width:none] md:flex-wrap">
       {filters.map(([name, label, choices]) =>
         choices || view[name] ? (
           <Filter

@@ -32,7 +32,7 @@ export function ItemRow({ item, trend, showsProject, isSelected, onToggle }: Ite
     <tr
       data-id={item.id}
       className={classes(
-        "border-border/70 border-b -outline-offset-2 outline-ring has-[a:focus-visible]:outline-2",
+        "group border-border/70 border-b -outline-offset-2 outline-ring has-[a:focus-visible]:outline-2",
         isSelected ? "bg-ring/6" : "hover:bg-subtle",
       )}
     >
@@ -40,6 +40,7 @@ export function ItemRow({ item, trend, showsProject, isSelected, onToggle }: Ite
         <label className="flex h-12 pt-[11px] pl-4">
           <input
             type="checkbox"
+            className="not-checked:not-focus-visible:not-group-hover:opacity-55"
             aria-label={`Select ${item.title}`}
             checked={isSelected}
             onChange={({ nativeEvent }) => onToggle((nativeEvent as MouseEvent).shiftKey)}

@@ -40,7 +40,7 @@ export function SearchBox({ view }: { view: QueueView }): ReactNode {
         ref={input}
         type="search"
         aria-label="Search the queue"
-        placeholder="Search titles, errors, files"
+        placeholder="Search the queue"
         maxLength={500}
         className="field border-border pl-8"
         value={text}

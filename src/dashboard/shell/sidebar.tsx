@@ -28,7 +28,7 @@ export function Sidebar({ view, project }: { view: string; project: string | nul
         <img src={logo} alt="" className="size-5" />
         <span className="max-md:sr-only">Loopback Hub</span>
       </div>
-      <nav aria-label="Main" className="flex gap-px max-md:min-w-0 max-md:overflow-x-auto md:flex-col">
+      <nav aria-label="Main" className="relative flex gap-px max-md:min-w-0 max-md:overflow-x-auto md:flex-col">
         <Entry href="/queue" icon="queue" label="Queue" isCurrent={view === "queue" && !project}>
           <span className="max-md:hidden">{unresolved > 0 && compact(unresolved)}</span>
         </Entry>

@@ -57,7 +57,7 @@ export function SourceCard({ source }: { source: SourceHealth }): ReactNode {
           </div>
           <p className="flex flex-wrap gap-x-4 text-muted-foreground">
             <span>
-              {source.connector} into{" "}
+              Reads {source.connector} into{" "}
               <Link className="link" href={queuePath({ project })}>
                 {project}
               </Link>
@@ -103,7 +103,7 @@ function Streams({ streams }: { streams: StreamHealth[] }): ReactNode {
           <th>Stream</th>
           <th>Last good poll</th>
           <th>Lag</th>
-          <th>Records read</th>
+          <th>Records</th>
         </tr>
       </thead>
       <tbody>
