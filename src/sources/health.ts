@@ -7,7 +7,7 @@ import { findSourceState, quarantineOf } from "../hub/store/sources.ts";
 import type { SourceState } from "../hub/store/tables.ts";
 import { toIso } from "../hub/time.ts";
 import { writeBackDestination } from "./outbox/subscriptions.ts";
-import { nextRuns } from "./runner/schedule.ts";
+import { firstRunFrom } from "./runner/schedule.ts";
 import { type Source, streamsOf } from "./source.ts";
 
 export interface StreamHealth {
@@ -18,6 +18,8 @@ export interface StreamHealth {
   /** Read so far, re-reads included. */
   records: number;
   quarantined: number;
+  /** Where a backfill that is under way, or was cut off, reads back to. */
+  backfilling_from?: string;
 }
 
 export interface SourceHealth {
@@ -49,10 +51,11 @@ export function healthOf({ db, clock }: Hub, source: Source): Promise<SourceHeal
       const { last_success_at, watermark, records } = await readCursor(tx, { source: name, stream, purpose: "poll" });
       const quarantined = quarantine.filter((record) => record.stream === stream).length;
       const times = { last_success_at: iso(last_success_at), lag_ms: watermark === null ? null : now - watermark };
-      streams.push(withoutNulls({ name: stream, ...times, records, quarantined }));
+      const backfill = await readCursor(tx, { source: name, stream, purpose: "backfill" });
+      const counts = { records: records + backfill.records, quarantined };
+      streams.push(withoutNulls({ name: stream, ...times, ...counts, backfilling_from: iso(backfill.window_from) }));
     }
-    const nextRun =
-      state?.paused || streams.length === 0 ? undefined : Math.max(...nextRuns(schedule, 1), state?.retry_at ?? 0);
+    const nextRun = state?.paused || streams.length === 0 ? undefined : firstRunFrom(schedule, state?.retry_at ?? 0);
     return withoutNulls({
       ...{ name, connector: connector.name, project, schedule, state: stateOf(state, now) },
       error: state?.error ?? null,

@@ -32,6 +32,8 @@ export interface Runtime {
   log: Log;
   /** Aborted when the process begins to stop. */
   signal: AbortSignal;
+  /** Told of each poll that ran to an outcome. Backfills are left out. */
+  onPolled?(source: Source, ok: boolean, tookMs: number): void;
   /** Waits between retries. Tests replace it. */
   sleep?(ms: number, signal: AbortSignal): Promise<void>;
 }

@@ -34,6 +34,7 @@ function describe({
     const lag = stream.lag_ms === undefined ? "-" : formatDuration(stream.lag_ms);
     return [stream.name, ago(stream.last_success_at), lag, stream.records, stream.quarantined];
   });
+  const backfill = streams.find((stream) => stream.backfilling_from)?.backfilling_from;
   const details = [
     error && `Error: ${error}`,
     state === "paused" &&
@@ -41,6 +42,7 @@ function describe({
     ...(rows.length > 0
       ? table([["STREAM", "LAST SUCCESS", "LAG", "RECORDS", "QUARANTINED"], ...rows]).split("\n")
       : []),
+    backfill && `A backfill to ${backfill} is unfinished. If it was cut off, the same \`poll --since\` resumes it.`,
     ...quarantine.slice(0, REASONS_SHOWN).map(({ reason }) => `Quarantined: ${oneLine(reason)}`),
     write_back && `Write-back: ${plural(write_back.waiting, "change")} waiting. ${write_back.error ?? ""}`.trim(),
     next_run_at && `Next run: ${next_run_at}, if \`loopback-hub serve\` is running.`,

@@ -10,6 +10,9 @@ import { LONGEST_CALL } from "../source.ts";
 /** Renewed with every page, and longer than a page can take. */
 const LEASE = LONGEST_CALL + MINUTE;
 
+/** The leases of this process. In a container, a restarted hub has the same host name and pid as the one that died. */
+const held = new Set<string | null>();
+
 /** The right to move one cursor. Every write checks it, so a runner that has lost it can store nothing. */
 export class Lease {
   /** As it was last committed. */
@@ -17,16 +20,24 @@ export class Lease {
   readonly #hub: Hub;
 
   /** Gives nothing if another runner is at work on this cursor. */
-  static take(hub: Hub, name: CursorName): Promise<Lease | undefined> {
+  static async take(hub: Hub, name: CursorName): Promise<Lease | undefined> {
+    const owner = `${hostname()} ${process.pid} ${randomUUID()}`;
+    let lease: Lease | undefined;
+    held.add(owner);
+    try {
+      lease = await Lease.#claim(hub, name, owner);
+      return lease;
+    } finally {
+      if (!lease) held.delete(owner);
+    }
+  }
+
+  static #claim(hub: Hub, name: CursorName, owner: string): Promise<Lease | undefined> {
     return hub.db.write(async (tx) => {
       const cursor = await readCursor(tx, name);
       if (cursor.lease_owner && (cursor.lease_until ?? 0) > hub.clock() && mayBeAlive(cursor.lease_owner))
         return undefined;
-      const taken = {
-        ...cursor,
-        lease_owner: `${hostname()} ${process.pid} ${randomUUID()}`,
-        lease_until: hub.clock() + LEASE,
-      };
+      const taken = { ...cursor, lease_owner: owner, lease_until: hub.clock() + LEASE };
       await saveCursor(tx, taken);
       return new Lease(hub, taken);
     });
@@ -53,13 +64,16 @@ export class Lease {
 
   /** A lease that cannot be given back runs out by itself. */
   async release(): Promise<void> {
+    const owner = this.cursor.lease_owner;
     await this.commit({ lease_owner: null, lease_until: null }).catch(() => {});
+    held.delete(owner);
   }
 }
 
 /** A poller that was killed on this machine need not be waited for. */
 function mayBeAlive(owner: string): boolean {
   const [host, pid] = owner.split(" ");
+  if (host === hostname() && Number(pid) === process.pid) return held.has(owner);
   try {
     return host !== hostname() || process.kill(Number(pid), 0);
   } catch (error) {

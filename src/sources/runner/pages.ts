@@ -1,7 +1,9 @@
+import { setImmediate } from "node:timers/promises";
 import { digest } from "../../hub/ids.ts";
 import type { Page, Window } from "../connector.ts";
 import { SourceError } from "../errors.ts";
 import { callConnector, type Runtime, type Source } from "../source.ts";
+import { asText } from "./records.ts";
 
 /** A connector may page through empty stretches of time, but not for ever. */
 const MOST_IDLE_PAGES = 200;
@@ -24,11 +26,13 @@ export async function* pagesOf(
     yield { records: page.records, next };
     if (next === undefined) return;
 
-    const content = digest(JSON.stringify(page.records));
+    const content = digest(asText(page.records));
     idle = contents.has(content) ? idle + 1 : 0;
     if (tokens.has(next) || idle > MOST_IDLE_PAGES) throw broken(source, "its pages never end, and bring nothing new");
     tokens.add(next);
     contents.add(content);
+    // A connector that answers from memory never yields to the event loop, and nor does SQLite.
+    await setImmediate();
   }
 }
 

@@ -18,6 +18,8 @@ export interface PollOptions {
   scheduled?: boolean;
   /** Reads this far back instead, on a cursor of its own. */
   backfillMs?: number;
+  /** How long to wait for a stream that another runner holds: a minute, unless the poll is scheduled. */
+  patienceMs?: number;
   onProgress?(sofar: Tally): void;
 }
 
@@ -31,10 +33,15 @@ export interface PollResult extends Tally {
 export async function pollSource(runtime: Runtime, source: Source, options: PollOptions = {}): Promise<PollResult> {
   const poll = new Poll(runtime, source, options);
   if (options.scheduled && (await isResting(runtime.hub, source))) return poll.result;
+  const startedAt = performance.now();
   await poll.run();
   if (runtime.signal.aborted)
     return { ...poll.result, ok: false, error: "Stopped. The next poll resumes where this one was." };
-  if (poll.streamsRead === 0 && !poll.failure) return poll.result;
+  if (poll.streamsRead === 0 && !poll.failure) {
+    // The runner that holds the streams records the outcome. Someone who asked must not take this for "nothing new".
+    if (options.scheduled || streamsOf(source).length === 0) return poll.result;
+    return { ...poll.result, ok: false, error: "Another process is polling this source. Try again when it is done." };
+  }
 
   // One stream that the token may not read is no reason to stop the others.
   const error = await recordOutcome(
@@ -42,6 +49,7 @@ export async function pollSource(runtime: Runtime, source: Source, options: Poll
     source,
     poll.failure && { ...poll.failure, mayPause: poll.streamsRead === 0 },
   );
+  if (!options.backfillMs) runtime.onPolled?.(source, error === undefined, performance.now() - startedAt);
   if (error === undefined) await verifyProvenFixes(runtime.hub);
   return { ...poll.result, ok: error === undefined, error };
 }
@@ -85,7 +93,7 @@ class Poll {
     if (signal.aborted || isTurnedAway(this.failure?.error)) return false;
     let lease: Lease | undefined;
     try {
-      const patience = this.#options.scheduled ? 0 : LEASE_PATIENCE;
+      const patience = this.#options.patienceMs ?? (this.#options.scheduled ? 0 : LEASE_PATIENCE);
       lease = await waitFor(hub, patience, signal, () =>
         Lease.take(hub, { source: this.#source.name, stream, purpose }),
       );

@@ -36,7 +36,7 @@ export function sortRecords({ redactor, clock }: Hub, source: Source, stream: st
   return sorted;
 }
 
-function asText(record: unknown): string {
+export function asText(record: unknown): string {
   try {
     return JSON.stringify(record) ?? String(record);
   } catch (error) {
