@@ -1,11 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { parseEnv } from "node:util";
+import { existsSync } from "node:fs";
 import { getNodeValue, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import type * as z from "zod";
 import { isObject } from "../../hub/collections.ts";
-import { explain, SetupError } from "../../hub/errors.ts";
+import { SetupError } from "../../hub/errors.ts";
 import { secretsIn } from "../../sources/secrets.ts";
+import { envFileOf, readText, variablesFor } from "./files.ts";
 import { Settings } from "./schema.ts";
 
 const VARIABLE = /\$\{\s*([A-Za-z_]\w*)\s*\}/g;
@@ -31,6 +30,11 @@ export function configError(path: string, problem: string): SetupError {
   return new SetupError(`The config file ${path} ${problem}`);
 }
 
+/** Words for the two commonest mistakes, where zod's own speak of types and lengths. */
+export const PLAIN_WORDS: z.core.ParseContext<z.core.$ZodIssue> = {
+  error: ({ input }) => (input === undefined ? "Required" : input === "" ? "Must not be empty" : undefined),
+};
+
 export function faultsIn(path: string, { issues }: z.ZodError, within: PropertyKey[] = []): SetupError {
   const lines = issues.map((issue) => {
     const cause = issue.code === "invalid_key" ? (issue.issues[0] ?? issue).message : issue.message;
@@ -41,37 +45,37 @@ export function faultsIn(path: string, { issues }: z.ZodError, within: PropertyK
 
 export function loadConfig({ path, required, connects }: ConfigChoice): Config {
   if (required && !existsSync(path)) throw configError(path, "does not exist. Check --config and LOOPBACK_CONFIG.");
-  const envFile = join(dirname(path), ".env");
+  const envFile = envFileOf(path);
   const written = existsSync(path) ? parseJsonc(path, readText(path)) : {};
-  const variables = { ...(existsSync(envFile) && parseEnv(readText(envFile))), ...definedIn(process.env) };
+  const variables = variablesFor(path);
 
   const unset = new Set<string>();
   const filled = fill(written, variables, unset);
   if (connects && unset.size > 0) {
-    throw configError(path, `uses ${[...unset].join(" and ")}, which is not set. Export it, or add it to ${envFile}.`);
+    throw configError(
+      path,
+      `uses ${[...unset].join(" and ")}, which ${unset.size > 1 ? "are" : "is"} not set in the environment or in ${envFile}.`,
+    );
   }
-  if (unset.size > 0 && isObject(filled)) delete filled.webhooks;
+  for (const key of ["webhooks", "monitoring"]) {
+    if (isObject(filled) && variablesIn(filled[key]).some((name) => unset.has(name))) delete filled[key];
+  }
 
-  const parsed = Settings.safeParse(filled);
+  const parsed = Settings.safeParse(filled, PLAIN_WORDS);
   if (!parsed.success) throw faultsIn(path, parsed.error);
-  const { sources, webhooks } = parsed.data;
+  const { sources, webhooks, monitoring } = parsed.data;
+  // A variable's name can mark a credential where the option's name does not.
+  const used = Object.fromEntries(variablesIn(written).map((name) => [name, variables[name]]));
+  const entries = [...Object.values(sources).map(({ options }) => options), ...webhooks, monitoring, used];
   return {
     ...parsed.data,
     path,
-    secrets: [...secretsIn(sources), ...secretsIn(webhooks), ...webhooks.map(({ url }) => url)],
+    secrets: [...secretsIn(entries), ...webhooks.map(({ url }) => url)],
   };
 }
 
-function definedIn(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
-}
-
-export function readText(path: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-  } catch (error) {
-    throw new SetupError(`Cannot read ${path} as UTF-8 text: ${explain(error)}`);
-  }
+function variablesIn(value: unknown): string[] {
+  return [...(JSON.stringify(value) ?? "").matchAll(VARIABLE)].flatMap(([, name]) => name ?? []);
 }
 
 function parseJsonc(path: string, text: string): unknown {

@@ -61,6 +61,20 @@ const Webhook = z
     format: format ?? (new URL(webhook.url).hostname === "hooks.slack.com" ? "slack" : "json"),
   }));
 
+const Dsn = readAs(
+  (text) => (/^https?:\/\/\w+(:\w*)?@[\w.-]+(:\d+)?(\/\S+)?\/\d+$/.test(text.trim()) ? text.trim() : undefined),
+  'a DSN, such as "https://key@o1.ingest.sentry.io/2"',
+);
+
+const SentryMonitoring = z.strictObject({ dsn: Dsn, environment: name(64).default("production") });
+export type SentryMonitoring = z.infer<typeof SentryMonitoring>;
+
+const PostHogMonitoring = z.strictObject({
+  key: name(1000).refine((key) => !/^ph[xs]_/.test(key), "Expected the project's public key, which starts with phc_"),
+  host: z.url({ protocol: /^https?$/ }).default("https://us.i.posthog.com"),
+});
+export type PostHogMonitoring = z.infer<typeof PostHogMonitoring>;
+
 /** A source's name is part of a URL, and must not collide with the names that the hub gives its own doors. */
 export const SourceName = z
   .string()
@@ -80,5 +94,8 @@ export const Settings = z.strictObject({
     })
     .prefault({}),
   webhooks: oneOrMore(Webhook).default([]),
+  monitoring: z
+    .strictObject({ sentry: SentryMonitoring.optional(), posthog: PostHogMonitoring.optional() })
+    .default({}),
 });
 export type Settings = z.infer<typeof Settings>;

@@ -8,9 +8,9 @@ import { foldSlug } from "../../hub/schema/vocabulary.ts";
 import type { Connector } from "../../sources/connector.ts";
 import { isSchedule } from "../../sources/runner/schedule.ts";
 import type { SdkEndpoint } from "../../sources/sdk-endpoint.ts";
-import type { Source } from "../../sources/source.ts";
+import { type Source, streamsOf } from "../../sources/source.ts";
 import { DIST, expandHome } from "../paths.ts";
-import { type Config, configError, faultsIn } from "./load.ts";
+import { type Config, configError, faultsIn, PLAIN_WORDS } from "./load.ts";
 
 const BUILT_IN = new Map<string, Connector>([sentry, posthog].map((connector) => [connector.name, connector]));
 export const SDK_ENDPOINTS: SdkEndpoint[] = [sentrySdk, posthogSdk];
@@ -22,22 +22,40 @@ export async function loadSources(config: Config): Promise<Source[]> {
   )) {
     const refuse = (key: string, problem: string): Error =>
       configError(config.path, `needs mending:\n  sources.${name}.${key}: ${problem}`);
-    const connector =
-      BUILT_IN.get(foldSlug(wanted)) ??
-      (await importConnector(wanted, config.path).catch((error: unknown) => {
-        throw refuse(
-          "connector",
-          `Cannot load "${wanted}": ${explain(error)}. Name ${[...BUILT_IN.keys()].join(", ")}, a file or an installed package.`,
-        );
-      }));
+    const connector = await findConnector(wanted, config.path).catch((error: unknown) => {
+      throw refuse("connector", explain(error));
+    });
     if (!isSchedule(schedule)) throw refuse("schedule", 'Expected a cron expression, such as "*/5 * * * *"');
     if (writeBack && !connector.writeBack)
       throw refuse("writeBack", `The ${connector.name} connector cannot write back`);
-    const parsed = connector.options.safeParse(options);
+    const parsed = connector.options.safeParse(options, PLAIN_WORDS);
     if (!parsed.success) throw faultsIn(config.path, parsed.error, ["sources", name, "options"]);
-    sources.push({ name, project, connector, options: parsed.data, schedule, sinceMs: since, writeBack });
+    const source = { name, project, connector, options: parsed.data, schedule, sinceMs: since, writeBack };
+    try {
+      // Health and polls both ask for the streams, and neither could say whose fault a throw was.
+      if (!streamsOf(source).every((stream) => stream.name)) throw new Error("a stream has no name");
+    } catch (error) {
+      throw refuse("connector", `Its streams() failed: ${explain(error)}`);
+    }
+    sources.push(source);
   }
   return sources;
+}
+
+export async function findConnector(wanted: string, configPath: string): Promise<Connector> {
+  try {
+    return BUILT_IN.get(foldSlug(wanted)) ?? (await importConnector(wanted, configPath));
+  } catch (error) {
+    // Node names the module that asked, which is a chunk of ours and no help to anyone.
+    const cause = explain(error).replace(/ imported from .*[\\/](chunk-\w+|index|cli)\.js$/, "");
+    throw new Error(
+      `Cannot load "${wanted}": ${cause}. Name ${[...BUILT_IN.keys()].join(", ")}, a file, or a package installed in ${dirname(configPath)}.`,
+    );
+  }
+}
+
+export function isPath(wanted: string): boolean {
+  return /^[.~/\\]|^[a-z]:[\\/]|^[^@].*\.[cm]?[jt]s$/i.test(wanted);
 }
 
 /** A lone file has no `node_modules`, so it is lent this copy of the package. Packages are sought beside the config. */
@@ -58,10 +76,9 @@ async function importConnector(wanted: string, configPath: string): Promise<Conn
     register(`data:text/javascript,${encodeURIComponent(RESOLVER)}`, { data });
     isResolverRegistered = true;
   }
-  const isPath = /^[.~/\\]|^[a-z]:[\\/]|^[^@].*\.[cm]?[jt]s$/i.test(wanted);
   const file = resolve(dirname(configPath), expandHome(wanted));
   const exports: Record<string, Partial<Connector> | undefined> = await import(
-    isPath ? pathToFileURL(file).href : `connector:${wanted}`
+    isPath(wanted) ? pathToFileURL(file).href : `connector:${wanted}`
   );
   const connector = [exports.default, ...Object.values(exports)].find(
     (value) => typeof value?.normalize === "function",
