@@ -29,7 +29,7 @@ import { DIST } from "./paths.ts";
 /** How long a stopping hub waits for a caller who is still sending. */
 const LAST_CALL = 10 * SECOND;
 
-export interface HubOptions extends Pick<Runtime, "sleep"> {
+export interface HubOptions extends Pick<Runtime, "sleep" | "onPolled"> {
   config: Config;
   sources: Source[];
   host: string;
@@ -62,12 +62,13 @@ export async function startHub(
     trustProxy,
     log,
     sleep,
+    onPolled,
     asking = DEFAULT_ASKING,
   }: HubOptions,
 ): Promise<RunningHub> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const runtime = { hub, log, sleep, signal: stopping.signal };
+  const runtime = { hub, log, sleep, onPolled, signal: stopping.signal };
   const scheduler = new Scheduler(runtime);
   const { commandKey, waitMs } = asking;
   const url = (): string => hubUrl(host, (app.server.address() as AddressInfo).port);

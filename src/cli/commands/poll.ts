@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { SetupError } from "../../hub/errors.ts";
 import { plural } from "../../hub/text.ts";
 import { type Destination, deliver } from "../../sources/outbox/deliver.ts";
@@ -10,7 +11,9 @@ import { connectBridge } from "../bridge.ts";
 import { loadSources } from "../config/sources.ts";
 import { configOf, type Flags, stopSignal, withHub } from "../context.ts";
 import { createLog } from "../log.ts";
+import { startMonitor } from "../monitoring/monitor.ts";
 import { print, table, tell } from "../output.ts";
+import { surviveStrayErrors } from "../stray-errors.ts";
 
 export interface PollFlags extends Flags {
   since?: number;
@@ -27,24 +30,28 @@ export async function poll(flags: PollFlags, name: string | undefined): Promise<
 
   const results = await withHub(
     flags,
-    async (hub) => {
+    async (hub): Promise<(Preview | PollResult)[]> => {
       // The result says what failed, so warnings would only repeat it.
-      const log = createLog(hub.redactor, "error");
-      process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
-      const runtime = { hub, log, signal: stopSignal().signal };
-      if (flags.dryRun) return Promise.all(chosen.map((source) => previewSource(runtime, source, flags.since)));
+      const { close, ...monitor } = await startMonitor(config, createLog(hub.redactor, "error"), false);
+      surviveStrayErrors(monitor.log);
+      const runtime = { hub, ...monitor, signal: stopSignal().signal };
+      setMaxListeners(0, runtime.signal);
+      try {
+        if (flags.dryRun) return await Promise.all(chosen.map((one) => previewSource(runtime, one, flags.since)));
 
-      const destinations = await connectBridge(hub, config, sources);
-      const polled = await Promise.all(
-        chosen.map((source) => pollAndWriteBack(runtime, source, destinations, flags.since)),
-      );
-      for (const destination of destinations.filter(
-        ({ name }) => !sources.some((one) => writeBackDestination(one.name) === name),
-      )) {
-        const error = await deliver(runtime, destination, true);
-        if (error) tell(`A message is still waiting to be sent: ${error}`);
+        const destinations = await connectBridge(hub, config, sources);
+        const polled = await Promise.all(
+          chosen.map((one) => pollAndWriteBack(runtime, one, destinations, flags.since)),
+        );
+        const mirrors = sources.map((one) => writeBackDestination(one.name));
+        for (const destination of destinations.filter(({ name }) => !mirrors.includes(name))) {
+          const error = await deliver(runtime, destination, true);
+          if (error) tell(`A message is still waiting to be sent: ${error}`);
+        }
+        return polled;
+      } finally {
+        await close();
       }
-      return polled;
     },
     config,
   );

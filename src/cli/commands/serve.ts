@@ -7,8 +7,10 @@ import { loadSources } from "../config/sources.ts";
 import { configOf, databaseOf, stopSignal, withHub } from "../context.ts";
 import { locksOf, proxiesOf } from "../locks.ts";
 import { createLog } from "../log.ts";
+import { startMonitor } from "../monitoring/monitor.ts";
 import { table, tell } from "../output.ts";
 import { startHub } from "../start-hub.ts";
+import { surviveStrayErrors } from "../stray-errors.ts";
 
 export async function serve(flags: AskingFlags): Promise<void> {
   const { host, port } = flags;
@@ -21,11 +23,10 @@ export async function serve(flags: AskingFlags): Promise<void> {
   await withHub(
     flags,
     async (hub) => {
-      const log = createLog(hub.redactor);
-      // A connector's stray promise must not take the queue down.
-      process.on("unhandledRejection", (err) => log.error({ err }, "A promise failed with nobody waiting for it"));
+      const { log, onPolled, close } = await startMonitor(config, createLog(hub.redactor), true);
       const locks = await locksOf(flags, hub);
-      const running = await startHub(hub, { config, sources, host, port, locks, trustProxy, log, asking });
+      const running = await startHub(hub, { config, sources, host, port, locks, trustProxy, log, onPolled, asking });
+      surviveStrayErrors(log);
       running.schedule();
 
       const url = flags.publicUrl ?? running.url;
@@ -46,6 +47,7 @@ export async function serve(flags: AskingFlags): Promise<void> {
 
       if (!signal.aborted) await once(signal, "abort");
       await running.stop();
+      await close();
     },
     config,
   );

@@ -18,6 +18,14 @@ export function noticeTopic(event: NoticeEvent): string {
   return `notice:${event}`;
 }
 
+/** Webhooks cannot ask for it, so it is no notice. Its message has the same `at` and a part of `item`. */
+export const FIXED_TOPIC = "fixed";
+
+export function announceFix(tx: Tx, { id, type, severity, occurrences }: Item, now: number): Promise<void> {
+  const message = { event: "fixed", at: toIso(now), item: { id, type, severity, occurrences } };
+  return announce(tx, FIXED_TOPIC, id, message, now);
+}
+
 export function notify(tx: Tx, event: NoticeEvent, about: Item | string, summary: string, now: number): Promise<void> {
   const notice: Notice = { event, at: toIso(now), summary };
   if (typeof about === "string") return announce(tx, noticeTopic(event), about, { ...notice, source: about }, now);

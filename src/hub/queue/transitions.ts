@@ -6,7 +6,7 @@ import { updateItem } from "../store/items.ts";
 import { announce } from "../store/outbox.ts";
 import { refsOf } from "../store/refs.ts";
 import type { Item, Role, Tx } from "../store/tables.ts";
-import { notify } from "./notices.ts";
+import { announceFix, notify } from "./notices.ts";
 
 /** A change to mirror in a source, as it waits in the outbox. */
 export interface WriteBack {
@@ -33,6 +33,7 @@ export async function moveTo(tx: Tx, item: Item, status: Status, event: NewEvent
   const moved = await updateItem(tx, item, { ...changes, updated_at: now });
   await addEvent(tx, item.id, event, now);
   if (upstreamStateFor(status) !== upstreamStateFor(item.status)) await queueWriteBack(tx, moved, now);
+  if (hasFix(status) && !hasFix(item.status)) await announceFix(tx, moved, now);
   if (status === "verified" && item.status !== "verified") {
     await notify(tx, "verified", moved, `Verified by ${moved.verified_by}`, now);
   }
