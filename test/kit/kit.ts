@@ -1,9 +1,18 @@
+import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { openHub } from "../../src/hub/hub.ts";
 import { temporarySqlite } from "../../src/sources/testing/storage.ts";
 import { describeConnectorOn } from "../../src/sources/testing/suite.ts";
+import { onPostgres, postgresDatabase } from "../support/engine.ts";
 
-/** The databases that the built-in connectors are tried on. */
-export const STORAGES = { sqlite: temporarySqlite };
+async function temporaryPostgres() {
+  const database = await postgresDatabase(randomUUID());
+  // The schema goes when the test server does.
+  return { open: (settings) => openHub({ ...settings, database }), remove: async () => {} };
+}
+
+/** The database that the built-in connectors are tried on in this run. */
+export const STORAGES = onPostgres ? { postgres: temporaryPostgres } : { sqlite: temporarySqlite };
 
 /** The kit throws plain errors, and this project's vitest wants an `expect` in every test. */
 export const kitTest = (name, options, run) => test(name, options, () => expect(run()).resolves.toBeUndefined());
