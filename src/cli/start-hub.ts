@@ -74,7 +74,7 @@ export async function startHub(
   const url = (): string => hubUrl(host, (app.server.address() as AddressInfo).port);
   async function present(asked: Asked): Promise<string> {
     if (asking.open && needsOpening(asked)) void openPage(pageUrl(url(), asked), commandKey);
-    return pageUrl(url(), asked);
+    return pageUrl(hub.publicUrl ?? url(), asked);
   }
   const tools = toolsAt({ waitMs, present }, asking.ask);
   const app = await createHttpServer(

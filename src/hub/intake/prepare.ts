@@ -1,7 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { maskVolatile } from "../grouping/mask.ts";
 import { errorSignature } from "../grouping/signature.ts";
-import { digest } from "../ids.ts";
+import { digest, uniqueName } from "../ids.ts";
 import type { Redactor } from "../redact/redactor.ts";
 import type { Observation, ObservedFile, RefFacts } from "../schema/observation.ts";
 import type { Report } from "../schema/report.ts";
@@ -93,13 +92,14 @@ function groupingKey(report: Report, fingerprint: string | undefined, { id, sign
     return `title:v1:${digest(`${maskVolatile(report.route ?? "")}\n${maskVolatile(report.title)}`)}`;
   }
   // What a person wrote stands alone. Only a retry, with the same name and the same words, finds it again.
+  if (id.startsWith(UNNAMED)) return `report:${id}`;
   return `report:${digest(`${id}\n${report.title}\n${report.body}`)}`;
 }
 
 function sightingId(report: Report, door: Door, facts: RefFacts | undefined): string {
   const name = report.event_id ?? door.sightingName;
   if (name) return digest(name);
-  if (!door.stream) return UNNAMED + randomUUID();
+  if (!door.stream) return UNNAMED + uniqueName();
   return facts ? (report.occurred_at ?? "only") : digest(JSON.stringify(report));
 }
 

@@ -17,29 +17,42 @@ export interface ItemSummary extends WithoutNulls<Pick<Item, Shown | Tracked>>, 
   links: Links;
 }
 
+/** An unset field is `undefined` here, and so is left out of JSON. */
 export function summaryOf(item: Item): ItemSummary {
-  const { id, project, title, type, severity, status, source, reporter, route, dom_selector } = item;
-  const { assignee_agent, occurrences, regressions, verified_by, duplicate_of, fixed_in } = item;
-  return withoutNulls({
-    ...{ id, project, title, type, severity, status, source, reporter, route, dom_selector },
-    ...{ assignee_agent, occurrences, regressions, verified_by, duplicate_of, fixed_in },
-    users: item.users || null,
-    resolution: status === "verified" || status === "wontfix" ? status : null,
-    links: JSON.parse(item.links) as Links,
+  const { status } = item;
+  return {
+    id: item.id,
+    project: item.project,
+    title: item.title,
+    type: item.type,
+    severity: item.severity,
+    status,
+    source: item.source,
+    reporter: item.reporter,
+    route: item.route ?? undefined,
+    dom_selector: item.dom_selector ?? undefined,
+    assignee_agent: item.assignee_agent ?? undefined,
+    occurrences: item.occurrences,
+    users: item.users || undefined,
+    regressions: item.regressions,
+    resolution: status === "verified" || status === "wontfix" ? status : undefined,
+    verified_by: item.verified_by ?? undefined,
+    duplicate_of: item.duplicate_of ?? undefined,
+    fixed_in: item.fixed_in ?? undefined,
+    links: JSON.parse(item.links),
     created_at: toIso(item.created_at),
     updated_at: toIso(item.updated_at),
     first_seen_at: toIso(item.first_seen_at),
     last_seen_at: toIso(item.last_seen_at),
-  });
+  };
 }
 
 export type ItemView = ItemSummary & Omit<Report, keyof ItemSummary>;
 
 /** The item with one report's evidence. Where both have a field, people may have edited the item's. */
 export function viewOf(item: Item, report: Report): ItemView {
-  const { route: _route, dom_selector: _selector, ...evidence } = report;
   const summary = summaryOf(item);
-  return { ...summary, ...evidence, ...summary };
+  return Object.assign({}, summary, report, summary);
 }
 
 export type Pin = Pick<
@@ -51,22 +64,20 @@ export type Pin = Pick<
 
 /** All that a page may know of the items on it. */
 export function pinOf(item: Item): Pin {
-  const {
-    id,
-    project,
-    route,
-    title,
-    type,
-    severity,
-    status,
-    assignee_agent,
-    dom_selector,
-    links,
-    created_at,
-    updated_at,
-  } = summaryOf(item);
-  const pin = { id, project, route, title, type, severity, status, assignee_agent, dom_selector };
-  return { ...pin, links: { pr_url: links.pr_url }, created_at, updated_at };
+  return {
+    id: item.id,
+    project: item.project,
+    route: item.route ?? undefined,
+    title: item.title,
+    type: item.type,
+    severity: item.severity,
+    status: item.status,
+    assignee_agent: item.assignee_agent ?? undefined,
+    dom_selector: item.dom_selector ?? undefined,
+    links: { pr_url: (JSON.parse(item.links) as Links).pr_url },
+    created_at: toIso(item.created_at),
+    updated_at: toIso(item.updated_at),
+  };
 }
 
 export type Comment = WithoutNulls<Pick<Event, "id" | "author" | "role" | "token" | "kind" | "body">> & {

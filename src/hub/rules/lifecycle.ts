@@ -16,12 +16,30 @@ export function hasFix(status: Status): boolean {
 }
 
 export function newItem(id: string, report: Report, origin: string, reach: Reach, now: number): Item {
-  const { project, title, type, severity, source, reporter, route = null, dom_selector = null } = report;
+  // Written out, because spreads make this several times slower, and it runs for every report.
   return {
-    ...{ id, project, title, type, severity, source, reporter, origin, route, dom_selector },
-    ...reach,
-    ...NO_CLAIM,
-    ...NOT_CLOSED,
+    id,
+    project: report.project,
+    title: report.title,
+    type: report.type,
+    severity: report.severity,
+    source: report.source,
+    reporter: report.reporter,
+    origin,
+    route: report.route ?? null,
+    dom_selector: report.dom_selector ?? null,
+    occurrences: reach.occurrences,
+    users: reach.users,
+    first_seen_at: reach.first_seen_at,
+    last_seen_at: reach.last_seen_at,
+    assignee_agent: null,
+    claim_id: null,
+    claim_process: null,
+    claim_expires_at: null,
+    closed_at: null,
+    fixed_in: null,
+    deployed_at: null,
+    verified_by: null,
     status: "open",
     created_at: now,
     updated_at: now,

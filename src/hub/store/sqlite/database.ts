@@ -10,6 +10,17 @@ import { type Connection, connect, SqliteCode, sqliteCode } from "./connection.t
 
 const LOCK_PATIENCE = 20 * SECOND;
 const STORAGE_FAULTS = [SqliteCode.full, SqliteCode.io, SqliteCode.readOnly, SqliteCode.cantOpen];
+const WRITER_SETTINGS = [
+  "journal_mode = WAL",
+  "synchronous = FULL",
+  "secure_delete = ON",
+  // Index pages are rewritten by commit after commit, so rarer checkpoints copy far less. The log stays near 32 MB.
+  "wal_autocheckpoint = 8000",
+  "journal_size_limit = 33554432",
+  "cache_size = -8000",
+  // A statement that inserts many rows keeps an undo journal, which would otherwise go to a temporary file.
+  "temp_store = MEMORY",
+];
 
 /**
  * One connection reads and another writes. The writer never uses SQLite's own busy wait, which would block the event
@@ -32,7 +43,7 @@ export class SqliteDatabase implements Database {
 
   async configure(): Promise<void> {
     // Processes that open a new file together collide here, whatever their busy timeout.
-    await this.#whenUnlocked("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
+    await this.#whenUnlocked(WRITER_SETTINGS.map((setting) => `PRAGMA ${setting};`).join(""));
   }
 
   read<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
@@ -89,7 +100,11 @@ export class SqliteDatabase implements Database {
   }
 
   scrub({ shrink } = { shrink: false }): Promise<void> {
-    return this.#writes(() => this.#whenUnlocked(`${shrink ? "VACUUM;" : ""} PRAGMA wal_checkpoint(TRUNCATE)`));
+    return this.#writes(() =>
+      this.#whenUnlocked(
+        `${shrink ? "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY;" : ""} PRAGMA wal_checkpoint(TRUNCATE)`,
+      ),
+    );
   }
 
   /** Copies the last committed state. It may be called while a write is open. */
