@@ -6,7 +6,6 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { explain, Invalid } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { parse } from "../schema/requests.ts";
@@ -22,8 +21,6 @@ const BAD_ARGUMENTS = "MCP error -32602:";
 const PROGRESS_EVERY = 5 * SECOND;
 
 const listings = new WeakMap<Tool[], ToolListing[]>();
-/** Costly to make, and HTTP needs a server for each request. */
-const jsonSchemaValidator = new AjvJsonSchemaValidator();
 
 interface Connection extends Call {
   tools: Tool[];
@@ -32,7 +29,7 @@ interface Connection extends Call {
 }
 
 function createServer({ tools, running, ...call }: Connection): Server {
-  const server = new Server(SERVER, { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator });
+  const server = new Server(SERVER, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
   server.setRequestHandler(ListToolsRequestSchema, () => {
     if (!listings.has(tools)) listings.set(tools, tools.map(describeTool));
     return { tools: listings.get(tools) };

@@ -1,4 +1,3 @@
-import { setImmediate as yieldToOthers } from "node:timers/promises";
 import * as z from "zod";
 import { explain, HubError, NotFound, Unavailable } from "../errors.ts";
 import type { Hub } from "../hub.ts";
@@ -41,8 +40,6 @@ export async function actOnItems(hub: Hub, ids: string[], action: BulkAction, by
       if (error instanceof Unavailable) outage = error;
       failed.push({ id, error: explain(error) });
     }
-    // SQLite commits without ever giving up the event loop, and reports must not wait for the whole batch.
-    await yieldToOthers();
   }
   return { ok: failed.length === 0, done, failed };
 }

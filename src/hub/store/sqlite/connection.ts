@@ -1,8 +1,18 @@
 import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
-import { Kysely, SqliteDialect, type SqliteStatement } from "kysely";
+import { Kysely, type KyselyPlugin, SqliteDialect, type SqliteStatement } from "kysely";
+import { giveWay } from "../../fair-share.ts";
 import type { Tables, Tx } from "../tables.ts";
 
 const CACHED_STATEMENTS = 300;
+
+/** The driver never waits, so without this a transaction of many statements would hold up every other request. */
+const GIVING_WAY: KyselyPlugin = {
+  transformQuery: ({ node }) => node,
+  async transformResult({ result }) {
+    await giveWay();
+    return result;
+  },
+};
 
 export interface Connection {
   native: DatabaseSyncInstance;
@@ -31,7 +41,7 @@ export function connect(path: string, busyTimeoutMs: number): Connection {
   }
 
   const dialect = new SqliteDialect({ database: { prepare, close: () => {} } });
-  return { native, queries: new Kysely<Tables>({ dialect }) };
+  return { native, queries: new Kysely<Tables>({ dialect, plugins: [GIVING_WAY] }) };
 }
 
 function compile(native: DatabaseSyncInstance, sql: string): SqliteStatement {
