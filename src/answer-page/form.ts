@@ -1,0 +1,113 @@
+import { describe, post, type Question } from "./api.ts";
+import { button, h, say } from "./dom.ts";
+import { imageTray } from "./images.ts";
+import { draftOf, forgetDraft, type Kept, type Settings } from "./memory.ts";
+
+export interface AnswerForm {
+  element: HTMLElement;
+  field: HTMLTextAreaElement;
+  append(text: string): void;
+}
+
+export function answerForm(question: Question, settings: Kept<Settings>, onClosed: (as: Question) => void): AnswerForm {
+  const { id, options } = question;
+  const draft = draftOf(id);
+  const chosen = new Set(draft.get().chosen);
+  const problem = h("p", { class: "problem", role: "alert" });
+  const tray = imageTray(id, (text) => say(problem, text));
+  const placeholder = options.length > 0 ? "Add to your choice, or answer in your own words" : "Write your answer";
+  const field = h("textarea", { "aria-label": "Your answer", placeholder, rows: 4 }, draft.get().text);
+  const picker = h("input", { type: "file", accept: "image/*", multiple: true, hidden: true });
+  const save = (): void => draft.set({ text: field.value, chosen: [...chosen] });
+  let isSending = false;
+
+  function choice(option: string): HTMLElement {
+    const toggle = (): void => {
+      if (!chosen.delete(option)) chosen.add(option);
+      element.setAttribute("aria-pressed", String(chosen.has(option)));
+      save();
+    };
+    const element = button(option, toggle, { "aria-pressed": String(chosen.has(option)) });
+    return element;
+  }
+
+  async function close(action: () => Promise<Question>): Promise<void> {
+    if (isSending) return;
+    isSending = true;
+    say(problem, "");
+    try {
+      const closed = await action();
+      forgetDraft(id);
+      onClosed(closed);
+    } catch (error) {
+      say(problem, `Not sent. ${describe(error)}`);
+    }
+    isSending = false;
+  }
+
+  async function send(): Promise<Question> {
+    const picked = options.filter((option) => chosen.has(option)).join("\n");
+    const feedback = [picked, field.value.trim()].filter(Boolean).join("\n\n");
+    await post(id, "answer", { feedback, images: await tray.images() });
+    return { ...question, state: "answered", feedback };
+  }
+
+  async function dismiss(): Promise<Question> {
+    await post(id, "dismiss", {});
+    return { ...question, state: "dismissed" };
+  }
+
+  const form = h(
+    "form",
+    {},
+    options.length > 0 &&
+      h("div", { class: "options", role: "group", "aria-label": "Options" }, ...options.map(choice)),
+    field,
+    tray.element,
+    problem,
+    h(
+      "div",
+      { class: "row" },
+      button("Add image", () => picker.click(), { class: "quiet", title: "You can also paste or drop one" }),
+      picker,
+      h("span", { class: "hint" }, `${/Mac/.test(navigator.userAgent) ? "⌘" : "Ctrl"} + Enter sends`),
+      button("Dismiss", () => close(dismiss), { class: "push" }),
+      h("button", { class: "primary" }, "Send answer"),
+    ),
+  );
+
+  function takeFiles(event: Event, data: DataTransfer | null): void {
+    if (!data?.files.length) return;
+    event.preventDefault();
+    tray.add([...data.files]);
+  }
+
+  field.addEventListener("input", save);
+  picker.addEventListener("change", () => {
+    tray.add([...(picker.files ?? [])]);
+    picker.value = "";
+  });
+  form.addEventListener("paste", (event) => {
+    // A spreadsheet copies a picture of its cells with their text, and the text is what was meant.
+    if (!event.clipboardData?.types.includes("text/rtf")) takeFiles(event, event.clipboardData);
+  });
+  form.addEventListener("dragover", (event) => event.preventDefault());
+  form.addEventListener("drop", (event) => takeFiles(event, event.dataTransfer));
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    close(send);
+  });
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || event.shiftKey) return;
+    if (!event.ctrlKey && !event.metaKey && !(event.target === field && settings.get().enterSends)) return;
+    event.preventDefault();
+    close(send);
+  });
+
+  function append(text: string): void {
+    field.value = [field.value.trimEnd(), text].filter(Boolean).join("\n\n");
+    save();
+    field.focus();
+  }
+  return { element: form, field, append };
+}
