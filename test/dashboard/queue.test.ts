@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { createToken } from "../../src/hub/queue/tokens.ts";
 import { hasChromium, useBrowser } from "../support/browser.ts";
-import { startTestHub, temporaryFolder } from "../support/hub.ts";
+import { httpClient, startTestHub, temporaryFolder } from "../support/hub.ts";
 import { button, choose, press, textOf, titles, visit } from "./page.ts";
 
 /** A hub with the items A, B and C, which list in that order. */
@@ -145,21 +146,23 @@ describe.skipIf(!hasChromium)("the queue", () => {
 
   it("explains a bad address and a refusal, and sends someone who is signed out to sign in", async () => {
     const { hub } = await threeItems({ token: "a-token-for-this-test" });
-    const page = await visit(browser, hub, "/queue?severity=p9&token=a-token-for-this-test");
+    const viewer = await createToken(hub.core, { name: "ada", role: "viewer", project: null });
+    const page = await visit(browser, hub, `/queue?severity=p9&token=${viewer}`);
     await expect.poll(textOf(page.getByRole("alert"))).toContain("severity: Invalid option");
     await button(page, "Reset the view").click();
 
-    await page.route("**/bulk", (route) =>
-      route.fulfill({ status: 403, json: { error: "This token can only read." } }),
-    );
+    const refusal = await httpClient(hub.url, viewer).request("POST", "/bulk", { json: {} });
+    expect(refusal.status).toBe(403);
     await page.getByLabel("Select A pay").click();
     await choose(page, "Set severity", "P3 Low");
-    await page.getByText("This token can only read.").waitFor();
+    await page.getByText(refusal.body.error).waitFor();
 
     await choose(page, "Source", "ci");
     await expect.poll(() => titles(page)).toEqual(["B pay"]);
-    await page.context().clearCookies();
-    await hub.report({ title: "Wakes the page" });
+    const otherTab = await page.context().newPage();
+    await otherTab.goto(`${hub.url}/queue`);
+    await button(otherTab, "Preferences").click();
+    await button(otherTab, "Sign out").click();
     await expect.poll(() => page.url()).toBe(`${hub.url}/sign-in?next=%2Fqueue%3Fsource%3Dci`);
   });
 });

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { createToken } from "../../src/hub/queue/tokens.ts";
 import { DAY, HOUR } from "../../src/hub/time.ts";
-import { controlledClock, startTestHub } from "../support/hub.ts";
+import { controlledClock, httpClient, startTestHub } from "../support/hub.ts";
 
 const get = async (hub, path) => (await hub.request("GET", path)).body;
 const bulk = (hub, json) => hub.request("POST", "/bulk", { json });
@@ -26,6 +27,7 @@ describe("GET /overview", () => {
     });
     expect((await get(hub, "/overview?project=shop")).statuses).toMatchObject({ open: 0, in_progress: 1, wontfix: 1 });
     expect((await get(hub, "/overview?status=fixed")).statuses).toMatchObject({ open: 1, in_progress: 1, wontfix: 1 });
+    expect(await get(hub, "/overview?names=false")).not.toHaveProperty("sources");
 
     await hub.request("DELETE", `/feedback/${claimed.id}`);
     expect(await get(hub, "/overview")).toMatchObject({ sources: ["ci", "widget"], assignees: [] });
@@ -110,4 +112,17 @@ describe("POST /bulk", () => {
     }
     expect(await hub.item(id)).toEqual(before);
   });
+});
+
+it("shows a project's token nothing of another project, and lets it change nothing there", async () => {
+  const hub = await startTestHub();
+  const own = await hub.report({ title: "Pay fails", source: "ios" });
+  const other = await hub.report({ title: "Quote fails", project: "api", source: "ci" });
+  const scoped = httpClient(hub.url, await createToken(hub.core, { name: "ada", role: "admin", project: "shop" }));
+
+  expect(await get(scoped, "/overview")).toMatchObject({ total: 1, projects: [{ name: "shop" }], sources: ["ios"] });
+  const { counts } = await get(scoped, `/trends?ids=${own.id},${other.id}`);
+  expect([counts[own.id].includes(1), counts[other.id].includes(1)]).toEqual([true, false]);
+  await bulk(scoped, { action: "delete", ids: [own.id, other.id] });
+  expect(await hub.items()).toMatchObject([{ id: other.id }]);
 });

@@ -53,3 +53,15 @@ export function detach(id: string, attachmentId: string): Promise<unknown> {
 export function pollSource(name: string): Promise<PollResult> {
   return shown(send("POST", `/sources/${encodeURIComponent(name)}/poll`));
 }
+
+export function questionPath(id: string): string {
+  return `/questions/${encodeURIComponent(id)}`;
+}
+
+export function answerQuestion(id: string, feedback: string): Promise<unknown> {
+  return signed("POST", `${questionPath(id)}/answer`, { feedback });
+}
+
+export function dismissQuestion(id: string): Promise<unknown> {
+  return shown(send("POST", `${questionPath(id)}/dismiss`));
+}

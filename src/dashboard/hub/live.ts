@@ -3,7 +3,7 @@ import { isReachable, request, withParams } from "./client.ts";
 
 const WAIT_SECONDS = 25;
 const RETRY_MS = 2000;
-const SHORTEST_REST_MS = 500;
+const REST_MS = { shortest: 500, longest: 10_000 };
 /** While reports pour in, a tab rests this many times as long as its last refresh took, to leave the hub to them. */
 const REST_FACTOR = 4;
 
@@ -23,7 +23,8 @@ export async function followChanges(): Promise<never> {
       const started = performance.now();
       if (latest !== cursor) await refresh();
       cursor = isReachable.get() ? latest : undefined;
-      await sleep(Math.max(SHORTEST_REST_MS, REST_FACTOR * (performance.now() - started)));
+      const rest = REST_FACTOR * (performance.now() - started);
+      await sleep(Math.min(REST_MS.longest, Math.max(REST_MS.shortest, rest)));
     } catch {
       // With no cursor the next call answers at once, and all that failed meanwhile is read again.
       cursor = undefined;

@@ -1,6 +1,7 @@
 import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { ItemDetails } from "../../hub/queue/details.ts";
 import type { Overview } from "../../hub/queue/overview.ts";
+import type { QuestionDetails } from "../../hub/queue/questions.ts";
 import type { Period, Trends } from "../../hub/queue/trends.ts";
 import type { ItemView, Page } from "../../hub/queue/views.ts";
 import type { SourceHealth } from "../../sources/health.ts";
@@ -8,6 +9,7 @@ import { type Params, request, withParams } from "./client.ts";
 
 /** For what changes without touching an item, and so without waking `/changes`. */
 const SOURCES_EVERY_MS = 10_000;
+const QUESTIONS_EVERY_MS = 3000;
 
 function useHub<Reply>(path: string, options: Partial<UseQueryOptions<Reply>> = {}): UseQueryResult<Reply> {
   return useQuery({ queryKey: [path], queryFn: ({ signal }) => request<Reply>(path, { signal }), ...options });
@@ -28,7 +30,14 @@ export function useItem(id: string): UseQueryResult<ItemDetails> {
 }
 
 export function useOverview(filters: Params = {}): UseQueryResult<Overview> {
-  return useHub<Overview>(withParams("/overview", filters), { placeholderData: keepPreviousData });
+  return useHub<Overview>(withParams("/overview", { ...filters, names: "false" }), {
+    placeholderData: keepPreviousData,
+  });
+}
+
+/** The sources and assignees in use. Finding them reads every item, so they are asked for only while they show. */
+export function useNames(isWanted: boolean): UseQueryResult<Overview> {
+  return useHub<Overview>("/overview", { enabled: isWanted });
 }
 
 export function useTrends(ids: string[], period: Period): UseQueryResult<Trends> {
@@ -38,4 +47,8 @@ export function useTrends(ids: string[], period: Period): UseQueryResult<Trends>
 
 export function useSources(): UseQueryResult<{ sources: SourceHealth[] }> {
   return useHub("/sources", { refetchInterval: SOURCES_EVERY_MS });
+}
+
+export function useQuestions(): UseQueryResult<{ items: QuestionDetails[] }> {
+  return useHub("/questions", { refetchInterval: QUESTIONS_EVERY_MS });
 }

@@ -36,13 +36,13 @@ export function History({ item }: { item: ItemDetails }): ReactNode {
 }
 
 function EventLine({ event }: { event: Comment }): ReactNode {
-  const { kind, role, author, created_at } = event;
+  const { kind, role, author, token, created_at } = event;
   const { did, text, isSpeech } = retell(event);
   return (
     <Line
       icon={kind === "regression" ? "regressed" : ICONS[role ?? "human"]}
-      author={author}
-      // Anyone can sign with any name, but the role is the hub's own knowledge.
+      author={token && token !== author ? `${author} (${token})` : author}
+      // Anyone can sign with any name, but the role and the token are the hub's own knowledge.
       badge={(role === "agent" || role === "reporter") && role !== author && <Badge>{role}</Badge>}
       did={did}
       at={created_at}

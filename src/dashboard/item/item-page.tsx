@@ -2,6 +2,7 @@ import { type ReactNode, useEffect } from "react";
 import type { ItemDetails } from "../../hub/queue/details.ts";
 import { useItem } from "../hub/queries.ts";
 import { Link, useTitle } from "../lib/router.tsx";
+import { QuestionCard } from "../questions/question-card.tsx";
 import { lastOpened } from "../queue/trail.ts";
 import { Linked } from "../ui/links.tsx";
 import { Blank, Failure, Loading, OutOfDate, statusOf } from "../ui/states.tsx";
@@ -49,6 +50,9 @@ function Item({ item }: { item: ItemDetails }): ReactNode {
           <h1 className="font-semibold text-xl tracking-tight wrap-anywhere">{item.title}</h1>
           <Triage item={item} />
           <Standing item={item} />
+          {item.questions.map((question) => (
+            <QuestionCard key={question.id} question={question} heading="An agent is waiting for your answer" />
+          ))}
           {item.body && (
             <p className="reported pt-1 text-[14px] leading-relaxed">
               <Linked>{item.body}</Linked>

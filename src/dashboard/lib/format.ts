@@ -20,9 +20,9 @@ export function counted(number: number, noun: string): string {
 }
 
 /** In the largest unit that fits, such as `3h`. */
-export function duration(ms: number): string {
+export function duration(ms: number, round: (units: number) => number = Math.floor): string {
   const [name, size] = UNITS.find(([, size]) => ms >= size) ?? ["s", 1000];
-  return `${Math.max(0, Math.round(ms / size))}${name}`;
+  return `${Math.max(0, round(ms / size))}${name}`;
 }
 
 export function fileSize(bytes: number): string {

@@ -1,6 +1,7 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Overview } from "../../hub/queue/overview.ts";
 import type { ListQuery } from "../../hub/schema/requests.ts";
+import { useNames } from "../hub/queries.ts";
 import { navigate } from "../lib/router.tsx";
 import { SEVERITY_CHOICES, TYPE_CHOICES } from "../ui/badges.tsx";
 import { Button } from "../ui/button.tsx";
@@ -14,15 +15,18 @@ const SORTS: Choice<ListQuery["sort"]>[] = [
   { value: "occurrences", label: "Occurrences" },
 ];
 
+/** The choices themselves, or which of the hub's lists of names to fetch. */
+type Choices = Choice[] | "sources" | "assignees";
+
 const named = (names: string[] = []): Choice[] => names.map((name) => ({ value: name, label: name }));
 
 export function FilterBar({ view, overview }: { view: QueueView; overview?: Overview }): ReactNode {
-  const filters: [FilterName, string, Choice[]?][] = [
+  const filters: [FilterName, string, Choices?][] = [
     ["project", "Project", named(overview?.projects.map(({ name }) => name))],
-    ["source", "Source", named(overview?.sources)],
+    ["source", "Source", "sources"],
     ["type", "Type", TYPE_CHOICES],
     ["severity", "Severity", SEVERITY_CHOICES],
-    ["assignee_agent", "Assignee", named(overview?.assignees)],
+    ["assignee_agent", "Assignee", "assignees"],
     // These are set by links on an item's page, and show only then.
     ["release", "Release"],
     ["environment", "Environment"],
@@ -62,20 +66,27 @@ export function FilterBar({ view, overview }: { view: QueueView; overview?: Over
   );
 }
 
-function Filter(props: { label: string; choices: Choice[]; value?: string; onChoose(value: string): void }): ReactNode {
-  const { label, choices, value = "", onChoose } = props;
+function Filter(props: { label: string; choices: Choices; value?: string; onChoose(value: string): void }): ReactNode {
+  const { label, value = "", onChoose } = props;
+  const [isOpen, setOpen] = useState(false);
+  const isFetched = typeof props.choices === "string";
+  const names = useNames(isOpen && isFetched);
+  const choices = typeof props.choices === "string" ? named(names.data?.[props.choices]) : props.choices;
   const chosen = choices.find((choice) => choice.value === value)?.label ?? value;
   return (
     <ChoiceMenu
       choices={[{ value: "", label: `Any ${label.toLowerCase()}` }, ...choices]}
       value={value}
       onChoose={onChoose}
+      onOpenChange={setOpen}
       trigger={
         <Button look={value ? "chosen" : "plain"} className="pr-1.5">
           <span className="max-w-56 truncate">{value ? `${label}: ${chosen}` : label}</span>
           <Icon name="down" className="opacity-60" />
         </Button>
       }
-    />
+    >
+      {isFetched && !names.data && (names.error?.message ?? "Loading…")}
+    </ChoiceMenu>
   );
 }

@@ -21,11 +21,12 @@ interface ItemRowProps {
   item: ItemView;
   trend?: number[];
   showsProject: boolean;
+  hasQuestion: boolean;
   isSelected: boolean;
   onToggle(isRange: boolean): void;
 }
 
-export function ItemRow({ item, trend, showsProject, isSelected, onToggle }: ItemRowProps): ReactNode {
+export function ItemRow({ item, trend, showsProject, hasQuestion, isSelected, onToggle }: ItemRowProps): ReactNode {
   const isRegressed = item.regressions > 0 && ["open", "triaged", "in_progress"].includes(item.status);
   const facts = [showsProject && item.project, TYPES[item.type], item.route, item.release];
   return (
@@ -67,6 +68,12 @@ export function ItemRow({ item, trend, showsProject, isSelected, onToggle }: Ite
                 <Badge tone="danger">
                   <Icon name="regressed" className="size-3" />
                   Regressed{item.regressions > 1 && ` ×${item.regressions}`}
+                </Badge>
+              )}
+              {hasQuestion && (
+                <Badge tone="info">
+                  <Icon name="question" className="size-3" />
+                  Needs an answer
                 </Badge>
               )}
               {item.duplicate_of && <Badge>Duplicate</Badge>}

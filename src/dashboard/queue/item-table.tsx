@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import type { ItemView } from "../../hub/queue/views.ts";
-import { useTrends } from "../hub/queries.ts";
+import { useQuestions, useTrends } from "../hub/queries.ts";
 import { useKeys } from "../lib/keys.ts";
 import { navigate } from "../lib/router.tsx";
 import { BulkBar } from "./bulk-bar.tsx";
@@ -13,6 +13,7 @@ export function ItemTable({ view, items }: { view: QueueView; items: ItemView[] 
   const ids = items.map(({ id }) => id);
   const period = view.period === "24h" ? "24h" : "14d";
   const trends = useTrends(ids, period).data;
+  const asked = new Set(useQuestions().data?.items.map(({ item_id }) => item_id));
   const selection = useSelection(ids);
   const body = useRef<HTMLTableSectionElement>(null);
 
@@ -92,6 +93,7 @@ export function ItemTable({ view, items }: { view: QueueView; items: ItemView[] 
               item={item}
               trend={trends?.counts[item.id]}
               showsProject={!view.project}
+              hasQuestion={asked.has(item.id)}
               isSelected={selection.ids.includes(item.id)}
               onToggle={(isRange) => selection.toggle(item.id, isRange)}
             />

@@ -1,17 +1,20 @@
 import type { ReactNode } from "react";
+import { useOverview } from "../hub/queries.ts";
 import { authorName, shortcuts, theme } from "../lib/preferences.ts";
 import { useStore } from "../lib/store.ts";
+import { Button } from "../ui/button.tsx";
 import { Dialog, Field } from "../ui/dialog.tsx";
 import { Segments } from "../ui/segments.tsx";
 
 export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
+  const token = useOverview().data?.token;
   return (
     <Dialog title="Preferences" onClose={onClose}>
       <div className="flex flex-col gap-4">
         <Field label="Your name in the history">
           <input
             className="field"
-            placeholder="human"
+            placeholder={token?.name ?? "human"}
             maxLength={100}
             value={useStore(authorName)}
             onChange={(event) => authorName.set(event.target.value)}
@@ -31,6 +34,14 @@ export function PreferencesDialog({ onClose }: { onClose(): void }): ReactNode {
           />
         </div>
         <p className="text-muted-foreground">These are kept in this browser, as you change them.</p>
+        {token && (
+          <form method="post" action="/sign-out" className="flex items-center justify-between gap-3 border-t pt-4">
+            <span className="wrap-anywhere">
+              Signed in as <b className="font-medium">{token.name}</b> ({token.role})
+            </span>
+            <Button type="submit">Sign out</Button>
+          </form>
+        )}
       </div>
     </Dialog>
   );

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { useOverview, useSources } from "../hub/queries.ts";
+import { useOverview, useQuestions, useSources } from "../hub/queries.ts";
 import logo from "../icon.svg";
 import { compact } from "../lib/format.ts";
 import { useKeys } from "../lib/keys.ts";
@@ -18,6 +18,7 @@ const MOST_PROJECTS = 30;
 export function Sidebar({ view, project }: { view: string; project: string | null }): ReactNode {
   const projects = useOverview().data?.projects ?? [];
   const ailing = useSources().data?.sources.filter(({ state }) => state !== "ok" && state !== "new").length ?? 0;
+  const asked = useQuestions().data?.items.length ?? 0;
   const unresolved = projects.reduce((total, { unresolved }) => total + unresolved, 0);
   const [dialog, setDialog] = useState<"preferences" | "shortcuts">();
   useKeys({ "?": () => setDialog("shortcuts") });
@@ -30,7 +31,10 @@ export function Sidebar({ view, project }: { view: string; project: string | nul
       </div>
       <nav aria-label="Main" className="relative flex gap-px max-md:min-w-0 max-md:overflow-x-auto md:flex-col">
         <Entry href="/queue" icon="queue" label="Queue" isCurrent={view === "queue" && !project}>
-          <span className="max-md:hidden">{unresolved > 0 && compact(unresolved)}</span>
+          {unresolved > 0 && compact(unresolved)}
+        </Entry>
+        <Entry href="/queue?view=questions" icon="question" label="Questions" isCurrent={view === "questions"}>
+          {asked > 0 && <Badge tone="call">{asked}</Badge>}
         </Entry>
         <Entry href="/queue?view=sources" icon="sources" label="Sources" isCurrent={view === "sources"}>
           {ailing > 0 && (

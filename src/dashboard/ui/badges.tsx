@@ -10,6 +10,7 @@ const TONES = {
   warning: "bg-waiting/15 text-warning",
   success: "bg-success/10 text-success",
   info: "bg-ring/10 text-link",
+  call: "bg-link text-background",
   alarm: "bg-destructive text-destructive-foreground",
 };
 export type Tone = keyof typeof TONES;

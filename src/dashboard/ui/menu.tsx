@@ -5,10 +5,16 @@ import { Icon, type IconName } from "./icons.tsx";
 const ROW =
   "flex min-h-7 cursor-pointer select-none items-center gap-2 rounded px-2 outline-none data-highlighted:bg-accent pointer-coarse:min-h-9";
 
-export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }): ReactNode {
+interface MenuProps {
+  trigger: ReactNode;
+  onOpenChange?(isOpen: boolean): void;
+  children?: ReactNode;
+}
+
+export function Menu({ trigger, onOpenChange, children }: MenuProps): ReactNode {
   return (
     // A modal menu locks scrolling with a style element, which the page's policy forbids.
-    <DropdownMenu.Root modal={false}>
+    <DropdownMenu.Root modal={false} onOpenChange={onOpenChange}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal container={document.querySelector("main")}>
         <DropdownMenu.Content
@@ -40,8 +46,7 @@ export interface Choice<Value extends string = string> {
   mark?: ReactNode;
 }
 
-interface ChoiceMenuProps<Value extends string> {
-  trigger: ReactNode;
+interface ChoiceMenuProps<Value extends string> extends MenuProps {
   choices: Choice<Value>[];
   value?: string;
   onChoose(value: Value): void;
@@ -49,7 +54,7 @@ interface ChoiceMenuProps<Value extends string> {
 
 export function ChoiceMenu<Value extends string>(props: ChoiceMenuProps<Value>): ReactNode {
   return (
-    <Menu trigger={props.trigger}>
+    <Menu trigger={props.trigger} onOpenChange={props.onOpenChange}>
       <DropdownMenu.RadioGroup value={props.value}>
         {props.choices.map(({ value, label, mark }) => (
           <DropdownMenu.RadioItem
@@ -66,6 +71,11 @@ export function ChoiceMenu<Value extends string>(props: ChoiceMenuProps<Value>):
           </DropdownMenu.RadioItem>
         ))}
       </DropdownMenu.RadioGroup>
+      {props.children && (
+        <DropdownMenu.Item disabled className="px-2 py-1 text-muted-foreground">
+          {props.children}
+        </DropdownMenu.Item>
+      )}
     </Menu>
   );
 }

@@ -12,7 +12,7 @@ export function Time({ at, isAhead = false }: { at: string; isAhead?: boolean })
   useStore(ticks);
   const ago = Date.now() - Date.parse(at);
   const past = ago < MINUTE ? "just now" : `${duration(ago)} ago`;
-  const ahead = -ago < MINUTE ? "within a minute" : `in ${duration(-ago)}`;
+  const ahead = -ago < MINUTE ? "within a minute" : `in ${duration(-ago, Math.round)}`;
   return (
     <time dateTime={at} title={dateAndTime(at)} className="whitespace-nowrap">
       {isAhead ? ahead : past}

@@ -1,7 +1,7 @@
 import { groupBy, sum } from "../collections.ts";
 import type { Hub } from "../hub.ts";
 import type { ItemFilter } from "../schema/requests.ts";
-import { Resolution, Status } from "../schema/vocabulary.ts";
+import { Resolution, Status, type TokenRole } from "../schema/vocabulary.ts";
 import { namesInUse, statusCounts } from "../store/facets.ts";
 import { itemCounts } from "../store/items.ts";
 import { readQueue } from "./access.ts";
@@ -12,12 +12,17 @@ export interface Overview {
   /** What each status would list under the filters. */
   statuses: Record<Status, number>;
   projects: { name: string; unresolved: number }[];
-  sources: string[];
-  assignees: string[];
+  sources?: string[];
+  assignees?: string[];
+  /** The team token that the caller is using. */
+  token?: { name: string; role: TokenRole };
 }
 
-/** Only `statuses` heeds the filters. The rest is what there is to filter by, which must not shrink as one chooses. */
-export function getOverview(hub: Hub, filter: Omit<ItemFilter, "status">): Promise<Overview> {
+/**
+ * Only `statuses` heeds the filters. The rest is what there is to filter by, which must not shrink as one chooses.
+ * Sources and assignees take a pass over every item, so a caller that asks often can do without them.
+ */
+export function getOverview(hub: Hub, filter: Omit<ItemFilter, "status">, withNames: boolean): Promise<Overview> {
   return readQueue(hub, async (tx) => {
     const all = (await itemCounts(tx)).filter(({ items }) => items > 0);
     const matched = await statusCounts(hub.db, tx, filter);
@@ -29,8 +34,8 @@ export function getOverview(hub: Hub, filter: Omit<ItemFilter, "status">): Promi
         name,
         unresolved: sum(rows, ({ status, items }) => (Resolution.safeParse(status).success ? 0 : items)),
       })),
-      sources: await namesInUse(tx, "source"),
-      assignees: await namesInUse(tx, "assignee_agent"),
+      ...(withNames && { sources: await namesInUse(tx, "source"), assignees: await namesInUse(tx, "assignee_agent") }),
+      ...(hub.token && { token: { name: hub.token.name, role: hub.token.role } }),
     };
   });
 }

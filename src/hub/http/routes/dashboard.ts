@@ -12,12 +12,15 @@ import { filledIn } from "./lists.ts";
 const MOST_IDS = 200;
 
 const Ids = several(ItemId).refine((ids) => ids.length <= MOST_IDS, `At most ${MOST_IDS} at a time`);
-const OverviewQuery = ItemFilter.omit({ status: true });
+const OverviewQuery = ItemFilter.omit({ status: true }).extend({ names: z.stringbool().default(true) });
 const TrendsQuery = z.object({ ids: Ids, period: Period.default("14d") });
 const Batch = z.looseObject({ ids: Ids, author: Author });
 
 export const dashboardRoutes: Routes = (app) => {
-  app.get("/overview", (request) => getOverview(request.hub, parse(OverviewQuery, filledIn(request), "Invalid query")));
+  app.get("/overview", (request) => {
+    const { names, ...filter } = parse(OverviewQuery, filledIn(request), "Invalid query");
+    return getOverview(request.hub, filter, names);
+  });
 
   app.get("/trends", (request) => {
     const { ids, period } = parse(TrendsQuery, filledIn(request), "Invalid query");
