@@ -12,6 +12,7 @@ const onPostgres = {
     include: [
       "test/{lifecycle,kit}/*.test.ts",
       "test/intake/{cases,ingest}.test.ts",
+      "test/dashboard/routes.test.ts",
       "test/mcp/tools.test.ts",
       "test/http/{receipts,routes}.test.ts",
       "test/store/owning-the-data.test.ts",
