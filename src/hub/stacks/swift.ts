@@ -6,6 +6,8 @@ import { readPosition, type Trace } from "./trace.ts";
 const IMAGE_FRAME = /^\d{1,4} ([^[].{0,100}?) 0x[\da-f]{6,16} (.+)$/;
 /** `1 [ra] 0x000055d0c0a1 symbol + 52 in Shop at /src/Cart.swift:41:9`: the Swift runtime's backtracer. */
 const RUNTIME_FRAME = /^#?\d{1,4} ((?:\[\w+\] )*)(0x[\da-f]{6,16} )?(.+)$/;
+/** `/srv/Shop(symbol+0x34) [0x55d0c0a1]`: `Thread.callStackSymbols` on Linux, which names only exported symbols. */
+const GLIBC_FRAME = /^([^()]+)\(([^\s()+]*)\+(0x[\da-f]{1,12}|0)\) ?\[0x[\da-f]{1,16}\]$/;
 const THREAD = /^(?:Thread \d+\b.*:|Last Exception Backtrace:)$/;
 const FATAL = /(?:^|: )(Fatal error|Precondition failed|Assertion failed)(?:: (.*))?$/;
 const UNCAUGHT = /uncaught exception '([^']+)', reason: '(.*)'/;
@@ -32,9 +34,17 @@ function readRuntimeFrame(line: string): Frame | undefined {
   };
 }
 
+function readGlibcFrame(line: string): Frame | undefined {
+  const [, path, symbol, offset] = GLIBC_FRAME.exec(line) ?? [];
+  if (path === undefined) return undefined;
+  const image = path.slice(path.lastIndexOf("/") + 1);
+  const name = symbol ? readableSymbol(symbol) : `${image} + ${Number(offset)}`;
+  return { module: image, function: name, in_app: symbol === "_start" ? false : undefined };
+}
+
 function readFrame(line: string): Frame | undefined {
   const [, image, rest] = IMAGE_FRAME.exec(line) ?? [];
-  if (image === undefined || rest === undefined) return readRuntimeFrame(line);
+  if (image === undefined || rest === undefined) return readGlibcFrame(line) ?? readRuntimeFrame(line);
   const call = rest.replace(/ \[inlined\]$/, "");
   const source = / \(([^()]+:\d+)\)$/.exec(call);
   const located = call.slice(0, source?.index);
