@@ -20,7 +20,7 @@ import { connectAgent } from "./mcp.ts";
 
 export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
-export function newHome({ config, env: variables, launcher = [process.execPath, CLI] } = {}) {
+export function newHome({ config, env: variables, launcher = [process.execPath, CLI], cwd } = {}) {
   const home = temporaryFolder();
   const folder = join(home, ".loopback");
   const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...variables };
@@ -36,7 +36,7 @@ export function newHome({ config, env: variables, launcher = [process.execPath, 
   if (config) write("config.json", config);
 
   function start(...args) {
-    const child = spawn(command, [...leading, ...args], { env, cwd: home });
+    const child = spawn(command, [...leading, ...args], { env, cwd: cwd ?? home });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"])
       child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
@@ -74,7 +74,7 @@ export function newHome({ config, env: variables, launcher = [process.execPath, 
 
   async function agent(...args) {
     const connected = await connectAgent(
-      new StdioClientTransport({ command, args: [...leading, ...args], env, cwd: home }),
+      new StdioClientTransport({ command, args: [...leading, ...args], env, cwd: cwd ?? home }),
     );
     onTestFinished(() => connected.close());
     return connected;

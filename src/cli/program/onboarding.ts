@@ -1,3 +1,32 @@
 import type { Command } from "commander";
+import { command } from "./command.ts";
 
-export function declareOnboarding(_program: Command): void {}
+export function declareOnboarding(program: Command): void {
+  const portSource = (): string | undefined => program.getOptionValueSource("port");
+
+  command(program, "init", "set up this repository's coding agents to work the queue")
+    .requiredOption("--project <slug>", "the project that this repository's reports are filed under")
+    .option(
+      "--agents <names>",
+      "claude, codex, gemini (the default three), cursor, vscode; printed only: cline, windsurf, claude-desktop",
+    )
+    .option("--hub <url>", "register a remote hub, whose token agents read from LOOPBACK_TOKEN")
+    .option("--replace", "replace an MCP entry named loopback that is already there")
+    .option("--write", "change the files; without it, this is a dry run")
+    .action(async (_options, self) =>
+      (await import("../commands/init.ts")).init(self.optsWithGlobals(), portSource() !== "default"),
+    );
+
+  command(program, "demo", "try it all on a small shop, with a throwaway database")
+    .option("--agent", "have a scripted agent work the queue over MCP")
+    .option("--no-open", "do not open the shop in a browser")
+    .action(async (_options, self) => {
+      const flags = self.optsWithGlobals();
+      // On the usual port, the demo would block a real hub and throw away real apps' reports.
+      await (await import("../commands/demo.ts")).demo(flags, portSource() === "cli" ? flags.port : 0);
+    });
+
+  command(program, "doctor", "check the config, database, port, sources and agents, and say how to mend each")
+    .option("--hub <url>", "the remote hub that may be sent LOOPBACK_TOKEN")
+    .action(async (_options, self) => (await import("../commands/doctor.ts")).doctor(self.optsWithGlobals()));
+}

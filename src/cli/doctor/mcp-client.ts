@@ -1,0 +1,66 @@
+/** The client's side of MCP, for `doctor`'s handshakes and the demo's agent. */
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { explain } from "../../hub/errors.ts";
+import { SECOND } from "../../hub/time.ts";
+import { VERSION } from "../../hub/version.ts";
+
+const PATIENCE = { timeout: 30 * SECOND };
+
+export interface McpClient {
+  tools: string[];
+  /** Gives the reply's structured content, and throws if the tool failed. */
+  call<Data>(tool: string, input: Record<string, unknown>): Promise<Data>;
+  close(): Promise<void>;
+}
+
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  /** Added to the few variables, such as HOME and PATH, that every agent passes on. */
+  env: Record<string, string>;
+}
+
+export async function connectToProcess(launch: Launch): Promise<McpClient> {
+  const transport = new StdioClientTransport({ ...launch, stderr: "pipe" });
+  let complaint = "";
+  transport.stderr?.on("data", (chunk) => {
+    complaint += chunk;
+  });
+  return connect(transport).catch((error: unknown) => {
+    throw new Error(complaint.trim() || explain(error), { cause: error });
+  });
+}
+
+export function connectToUrl(url: string, authorization?: string): Promise<McpClient> {
+  const headers: Record<string, string> = authorization ? { authorization } : {};
+  return connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers, redirect: "error" } }));
+}
+
+export function httpStatusOf(error: unknown): number | undefined {
+  return error instanceof StreamableHTTPError ? error.code : undefined;
+}
+
+async function connect(transport: Transport): Promise<McpClient> {
+  const client = new Client({ name: "loopback-hub", version: VERSION });
+  try {
+    await client.connect(transport, PATIENCE);
+    const { tools } = await client.listTools(undefined, PATIENCE);
+    return {
+      tools: tools.map(({ name }) => name),
+      close: () => client.close(),
+      async call<Data>(name: string, input: Record<string, unknown>): Promise<Data> {
+        const result = (await client.callTool({ name, arguments: input }, undefined, PATIENCE)) as CallToolResult;
+        if (result.isError) throw new Error(result.content.map((part) => ("text" in part ? part.text : "")).join(" "));
+        return result.structuredContent as Data;
+      },
+    };
+  } catch (error) {
+    await client.close();
+    throw error;
+  }
+}
