@@ -98,6 +98,17 @@ describe("in an empty repository", () => {
     expect(Object.keys(repo.snapshot())).toEqual(["AGENTS.md"]);
   });
 
+  it("adds feedback_loop to an earlier set-up with --ask", async () => {
+    const repo = newRepository();
+    await repo.init();
+    await repo.init("--ask", "--port", "0");
+
+    expect(repo.read("AGENTS.md")).toContain("`feedback_loop`");
+    expect(ENTRIES.codex(repo).args).toEqual([CLI, "--ask", "--port", "0"]);
+    const { tools } = await startEntry(repo, ENTRIES.claude(repo));
+    expect(tools.map(({ name }) => name)).toContain("feedback_loop");
+  });
+
   it.each([
     [["--project", "-shop"], "--project takes"],
     [["--project", 'shop"><b'], "--project takes"],

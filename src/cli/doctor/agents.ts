@@ -5,7 +5,7 @@ import { isObject } from "../../hub/collections.ts";
 import { explain } from "../../hub/errors.ts";
 import { isLoopback } from "../../hub/http/origins.ts";
 import { clip, named, oneLine, plural } from "../../hub/text.ts";
-import { readText } from "../config/load.ts";
+import { readText } from "../config/files.ts";
 import type { Flags } from "../context.ts";
 import { CLIENTS, type Client, type Entry } from "../init/clients.ts";
 import { ENTRY_NAME, isDatabaseUrl, TOKEN_VARIABLE } from "../init/server.ts";

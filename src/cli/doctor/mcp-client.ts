@@ -4,11 +4,17 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { jsonSchemaValidator as Validator } from "@modelcontextprotocol/sdk/validation";
 import { explain } from "../../hub/errors.ts";
 import { SECOND } from "../../hub/time.ts";
 import { VERSION } from "../../hub/version.ts";
 
 const PATIENCE = { timeout: 30 * SECOND };
+
+/** The build leaves the SDK's own validator out, so replies are not checked against their output schemas. */
+const jsonSchemaValidator: Validator = {
+  getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+};
 
 export interface McpClient {
   tools: string[];
@@ -46,7 +52,7 @@ export function httpStatusOf(error: unknown): number | undefined {
 }
 
 async function connect(transport: Transport): Promise<McpClient> {
-  const client = new Client({ name: "loopback-hub", version: VERSION });
+  const client = new Client({ name: "loopback-hub", version: VERSION }, { jsonSchemaValidator });
   try {
     await client.connect(transport, PATIENCE);
     const { tools } = await client.listTools(undefined, PATIENCE);

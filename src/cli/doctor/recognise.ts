@@ -28,6 +28,7 @@ const STDIO_FLAGS = {
   port: text,
   host: text,
   ask: flag,
+  "ask-wait": text,
   "no-open": flag,
   "allow-commands": flag,
 };

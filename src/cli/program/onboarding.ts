@@ -19,7 +19,6 @@ export function declareOnboarding(program: Command): void {
 
   command(program, "demo", "try it all on a small shop, with a throwaway database")
     .option("--agent", "have a scripted agent work the queue over MCP")
-    .option("--no-open", "do not open the shop in a browser")
     .action(async (_options, self) => {
       const flags = self.optsWithGlobals();
       // On the usual port, the demo would block a real hub and throw away real apps' reports.
