@@ -132,6 +132,9 @@ describe.skipIf(!hasChromium)("an item's page", () => {
     await dialog.getByLabel("Target path").fill("../logo.svg");
     await button(dialog, "Attach").click();
     await expect.poll(textOf(dialog.getByRole("alert"))).toContain("must stay inside the repository");
+    await page.evaluate(() => document.activeElement.blur());
+    await press(page, "e");
+    expect(await dialog.count()).toBe(1);
     await dialog.getByLabel("Target path").fill("public/logo.svg");
     await button(dialog, "Attach").click();
     await button(page, "Remove shot.png").click();
