@@ -22,7 +22,9 @@ export class Scheduler {
 
   start(sources: Source[], destinations: Destination[]): void {
     for (const source of sources.filter(({ connector }) => connector.read)) {
-      const task = createTask(source.schedule, () => this.#pollUnasked(source), { suppressMissedWarning: true });
+      const task = createTask(source.schedule, ({ date }) => this.#pollUnasked(source, date.getTime()), {
+        suppressMissedWarning: true,
+      });
       task.start();
       this.#tasks.push(task);
       // A restart is how people say that they have mended a source, so this poll ignores a pause.
@@ -62,8 +64,8 @@ export class Scheduler {
     await Promise.allSettled(this.#running.values());
   }
 
-  #pollUnasked(source: Source): void {
-    this.#inBackground(`poll ${source.name}`, () => pollSource(this.#runtime, source, { scheduled: true }));
+  #pollUnasked(source: Source, dueAt?: number): void {
+    this.#inBackground(`poll ${source.name}`, () => pollSource(this.#runtime, source, { scheduled: true, dueAt }));
   }
 
   #every(ms: number, name: string, job: () => Promise<unknown>): void {

@@ -110,20 +110,13 @@ describe.skipIf(!hasChromium)("the loop", () => {
   it("shows an agent's question on the pin, and sends the chosen answer", async () => {
     const { page } = await widget.open(PAY);
     const id = await report(page, "#pay");
-    // The question is laid over the real hub's thread, in the shape that the hub documents.
-    const questions = [{ id: "q1", prompt: "Card or invoice?", options: ["Card", "Invoice"] }];
-    await page.route(/\/receipts\/[^/]+$/, async (route) => {
-      const response = await route.fetch();
-      await route.fulfill({ response, json: { ...(await response.json()), questions } });
-    });
-    await widget.agent("claim_feedback", { id, agent: "claude" });
+    const question = { id, author: "claude", body: "Card or invoice?", ask: true, options: ["Card", "Invoice"] };
+    const answer = widget.agent("add_comment", question);
 
     await page.locator(".toast", { hasText: "Card or invoice?" }).waitFor();
     await page.getByRole("button", { name: /has a question/ }).click();
-    const answer = page.waitForRequest(/\/receipts\/[^/]+\/questions\/q1\/answer$/);
     await page.getByRole("button", { name: "Invoice", exact: true }).click();
-    expect((await answer).postDataJSON()).toEqual({ feedback: "Invoice" });
-    await page.unrouteAll({ behavior: "ignoreErrors" });
+    expect(await answer).toMatchObject({ status: "success", feedback: "Invoice" });
   });
 
   it("shows reported text as text, links only web addresses, and keeps a stranger's thread shut", async () => {

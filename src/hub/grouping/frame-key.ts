@@ -4,9 +4,6 @@ import { readableSymbol } from "../stacks/swift-symbols.ts";
 import { isBuildHash } from "./mask.ts";
 
 const COMPILED = /\.(?:java|kts?|scala|groovy|cs|fs|vb|swift|mm?)$/;
-/** Frameworks give many files these names, so the folder is what tells them apart. */
-const COMMON_NAME =
-  /^(?:index|page|route|layout|\+page|\+server|\+layout|handler|controller|service|utils?|helpers?|__init__|views|models|tasks|serializers|forms|services|api|actions)$/;
 /** Where a build or a deployment put the file, which sources disagree about. */
 const ROOT_FOLDER = /^(?:|\.|~|src|app|dist|build|lib|out|assets|static|js|public|srv|task|code)$/;
 const ANONYMOUS = /^(?:\?|<?anonymous>?|<unknown>|<module>|eval|(?:global|module) code)$/;
@@ -27,7 +24,7 @@ function scriptName(file: string): string {
     .replace(/(?:^|[.-])[\da-f]{16,}$/, "")
     .replace(/[.-]([\w-]{8}|[\da-f]{6,})$/, (all: string, part: string) => (isBuildHash(part) ? "" : all))
     .replace(/^\d+$/, "");
-  return COMMON_NAME.test(stem) && !ROOT_FOLDER.test(folder) ? `${folder}/${stem}` : stem;
+  return ROOT_FOLDER.test(folder) ? stem : `${folder}/${stem}`;
 }
 
 /** Engines disagree on the receiver (`Object.pay`, `Cart.pay`, `pay`), so only the last name counts. */

@@ -25,6 +25,8 @@ const WORD = /[A-Za-z\d]+(?:(?<=\d)[.,]\d+[A-Za-z]*)*/g;
 /** What stands before a number that says which failure it was, rather than which record or how many. */
 const CODE_LABEL =
   /(?:status|code|errno|error|err|http(?:\/[\d.]+)?|signal|sqlstate|hresult|exit(?:ed)?(?: with)?|\bORA|\bSQL)(?: of| was| is)?[\s"':=#([-]{0,4}$/i;
+/** A short number that is all of what something answered is its code. */
+const ANSWER_LEAD = /\b(?:said|replied|answered|responded|returned)(?: with)?:? -?$/i;
 const HTTP_STATUS = /^(?:30[1-478]|40\d|41[0-8]|42[2-689]|431|451|499|50[0-8]|52\d)$/;
 /** At the end of a message these are more often a status than a record's number. */
 const COMMON_STATUS = /^(?:40[0139]|404|42[29]|50[0234])$/;
@@ -60,6 +62,7 @@ function isCode(number: string, before: string, after: string): boolean {
   if (number.length > 10 || UNIT.test(after)) return false;
   if (PORT_LEAD.test(before)) return Number(number) < FIRST_EPHEMERAL_PORT;
   if (CODE_LABEL.test(before)) return !/(?:zip|postal|coupon|promo|verification)[ _]?code\W*$/i.test(before);
+  if (after === "" && number.length <= 4 && ANSWER_LEAD.test(before)) return true;
   // MySQL drivers lead with the code: `(1062, "Duplicate entry…")`.
   if (before === "(" && after.startsWith(",")) return true;
   return (

@@ -104,7 +104,12 @@ export async function answerHttp(
 ): Promise<void> {
   const { StreamableHTTPServerTransport } = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
   const server = createServer({ hub, tools, running: new Set(), signal });
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
+  // Progress needs a stream, so only a call that asks for it gets one.
+  const wantsProgress = CallToolRequestSchema.safeParse(body).data?.params._meta?.progressToken !== undefined;
+  const transport = new StreamableHTTPServerTransport({
+    sessionIdGenerator: undefined,
+    enableJsonResponse: !wantsProgress,
+  });
   response.on("close", () => void server.close());
   await server.connect(transport);
   await transport.handleRequest(request, response, body);

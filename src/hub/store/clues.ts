@@ -5,7 +5,8 @@ import type { Clue, Item, Tx } from "./tables.ts";
 /** A storm brings a new trace with every occurrence, so an item keeps only its newest clues and those that matched. */
 export const CLUES_KEPT = 500;
 const ROUTE_WINDOW = 5 * MINUTE;
-const MATCHES_PER_KIND = 10;
+/** One item can match on many clues, so more are read than will be shown. */
+const MATCHES_PER_KIND = 30;
 
 export async function addClues(tx: Tx, clues: Clue[]): Promise<void> {
   for (const chunk of inStatements(clues)) {
@@ -48,7 +49,6 @@ export function itemsSharing(tx: Tx, itemIds: string[], kind: Clue["kind"]): Pro
     .selectFrom("clues as own")
     .innerJoin("clues as other", "other.value", "own.value")
     .select("other.item_id")
-    .distinct()
     .where("own.item_id", "in", itemIds)
     .where("own.kind", "=", kind)
     .where("other.item_id", "not in", itemIds);

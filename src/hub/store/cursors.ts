@@ -4,6 +4,7 @@ export type CursorName = Pick<Cursor, "source" | "stream" | "purpose">;
 
 const UNREAD = {
   watermark: null,
+  earliest: null,
   window_from: null,
   window_to: null,
   page_token: null,

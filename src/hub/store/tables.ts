@@ -252,6 +252,8 @@ export interface Cursor {
   purpose: "poll" | "sweep" | "backfill" | "lookup" | "traffic";
   /** The end of the last window that was read to its last page. */
   watermark: number | null;
+  /** A sweep never reads before this, which is where the first poll began. */
+  earliest: number | null;
   /** The window being read, kept so that an interrupted read resumes it. */
   window_from: number | null;
   window_to: number | null;

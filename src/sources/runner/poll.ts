@@ -1,7 +1,7 @@
 import { verifyProvenFixes } from "../../hub/queue/fixes.ts";
 import { waitFor } from "../../hub/queue/waiting.ts";
 import type { Cursor } from "../../hub/store/tables.ts";
-import { DAY, MINUTE } from "../../hub/time.ts";
+import { MINUTE } from "../../hub/time.ts";
 import type { Stream } from "../connector.ts";
 import { isSourceError } from "../errors.ts";
 import { type Runtime, type Source, streamsOf } from "../source.ts";
@@ -16,6 +16,8 @@ const LEASE_PATIENCE = MINUTE;
 export interface PollOptions {
   /** A scheduled poll respects a pause and a back-off, and leaves a busy stream alone. One that was asked for does not. */
   scheduled?: boolean;
+  /** When the schedule called for it. A stream that any hub has read since then is left alone. */
+  dueAt?: number;
   /** Reads this far back instead, on a cursor of its own. */
   backfillMs?: number;
   /** How long to wait for a stream that another runner holds: a minute, unless the poll is scheduled. */
@@ -97,8 +99,10 @@ class Poll {
       lease = await waitFor(hub, patience, signal, () =>
         Lease.take(hub, { source: this.#source.name, stream, purpose }),
       );
-      if (lease) await work(lease);
-      return lease !== undefined;
+      const readAt = lease?.cursor.last_success_at ?? 0;
+      if (!lease || (purpose === "poll" && readAt >= (this.#options.dueAt ?? Infinity))) return false;
+      await work(lease);
+      return true;
     } catch (error) {
       if (!this.failure || isTurnedAway(error)) this.failure = { error, stream: stream || purpose };
       return false;
@@ -114,12 +118,14 @@ class Poll {
   }
 
   async #sweep({ sweep, settleMs = 0 }: Stream, lease: Lease, now: number): Promise<void> {
-    const { watermark } = lease.cursor;
-    // The first poll has just read all that a sweep would.
-    if (watermark === null) return void (await lease.commit({ watermark: now - settleMs }));
+    const { watermark, earliest } = lease.cursor;
+    // The first poll has just read all that a sweep would, and nothing older than it read is wanted.
+    if (watermark === null)
+      return void (await lease.commit({ watermark: now - settleMs, earliest: now - this.#source.sinceMs }));
     if (!sweep || (!unfinishedSpan(lease.cursor) && now - settleMs - watermark < sweep.everyMs)) return;
-    const depth = Math.min(sweep.depthMs, Math.max(this.#source.sinceMs, DAY));
-    await this.#read(lease, unfinishedSpan(lease.cursor) ?? { from: now - depth, to: now - settleMs });
+    // What arrived just after the last sweep may be dated a whole depth before it, however long ago that was.
+    const from = Math.max(watermark - sweep.depthMs, earliest ?? 0);
+    await this.#read(lease, unfinishedSpan(lease.cursor) ?? { from, to: now - settleMs });
   }
 
   async #backfill({ settleMs = 0 }: Stream, lease: Lease, depthMs: number): Promise<void> {

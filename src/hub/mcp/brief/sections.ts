@@ -1,7 +1,7 @@
 import type { ItemDetails } from "../../queue/details.ts";
-import { named, plural, quoted } from "../../text.ts";
+import { named, oneLine, plural, quoted } from "../../text.ts";
 import { framed } from "../frame.ts";
-import { errorLines, frameLines } from "./stack-lines.ts";
+import { errorLines, stackLines } from "./stack-lines.ts";
 
 interface Section {
   name: string;
@@ -21,7 +21,11 @@ function fieldLines(fields: object): string[] {
 }
 
 export const SECTIONS = [
-  { name: "body", heading: "Report", lines: ({ title, body }) => framed(title, body) },
+  {
+    name: "body",
+    heading: "Report",
+    lines: ({ title, body }) => (oneLine(body).startsWith(title) ? framed(body) : framed(title, body)),
+  },
   {
     name: "stack",
     heading: "Error",
@@ -33,7 +37,7 @@ export const SECTIONS = [
     heading: "Threads",
     lines: ({ error }) =>
       (error?.threads ?? []).flatMap(({ name, state, crashed, frames = [] }) =>
-        framed(joined("Thread", name, state && `(${state})`, crashed && "[crashed]"), ...frames.flatMap(frameLines)),
+        framed(joined("Thread", name, state && `(${state})`, crashed && "[crashed]"), ...stackLines(frames)),
       ),
   },
   {
@@ -112,9 +116,7 @@ export const SECTIONS = [
       ...refs.flatMap(({ source, label, url, count, state }) =>
         framed(joined(`${source}:`, label, plural(count, "time"), state !== "open" && `(${state} there)`, url)),
       ),
-      ...framed(
-        releases.length > 0 && `releases: ${releases.map(({ release, count }) => `${release} ×${count}`).join(", ")}`,
-      ),
+      ...framed(releases.length > 0 && `seen in: ${releases.map(({ release }) => release).join(", ")}`),
     ],
   },
   {

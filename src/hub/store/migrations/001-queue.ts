@@ -50,7 +50,7 @@ const TABLES: Record<string, TableLayout> = {
   },
   cursors: {
     text: "source stream purpose page_token? lease_owner?",
-    bigint: "watermark? window_from? window_to? lease_until? last_success_at? records",
+    bigint: "watermark? earliest? window_from? window_to? lease_until? last_success_at? records",
     key: "source stream purpose",
   },
   quarantine: { text: "source stream digest reason record", bigint: "at", key: "source digest" },

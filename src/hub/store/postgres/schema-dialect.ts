@@ -1,6 +1,8 @@
 import { sql } from "kysely";
 import type { SchemaDialect } from "../database.ts";
 
+const LIST_INDEXES = { items_by_severity: "severity,", items_by_last_seen: "" };
+
 export const postgresSchema: SchemaDialect = {
   serial: ["bigint", (column) => column.primaryKey().generatedByDefaultAsIdentity()],
   // Byte order, as in SQLite, whatever the server's locale.
@@ -10,6 +12,10 @@ export const postgresSchema: SchemaDialect = {
     await sql`create table blobs (item_id text, file text, bytes bytea not null, primary key (item_id, file))`.execute(
       tx,
     );
+    // SQLite serves these orders from the priority index, by taking the first few rows of each project and status.
+    for (const [name, columns] of Object.entries(LIST_INDEXES)) {
+      await sql.raw(`create index ${name} on items (${columns} last_seen_at desc, id desc)`).execute(tx);
+    }
     // Without the extension, or the right to add it, search still works but scans.
     await sql`do $$ begin
       create extension if not exists pg_trgm;
