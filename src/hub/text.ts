@@ -19,6 +19,14 @@ export function clip(text: string, limit: number): string {
   return text.slice(0, start + (straddler?.index ?? 0)).toWellFormed() + ELLIPSIS;
 }
 
+/** Keeps whole lines from both ends, since some stacks say what failed first and others last. */
+export function clipMiddle(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const lastLinesAt = text.indexOf("\n", text.length - limit / 2);
+  const tail = lastLinesAt === -1 ? "" : text.slice(lastLinesAt);
+  return clip(text, limit - tail.length) + tail;
+}
+
 export function splitLines(text: string): string[] {
   return text.split(LINE_BREAK);
 }

@@ -207,6 +207,8 @@ export const DIFFERENT = [
   ],
   ["cross-origin errors", { message: "Script error." }, { message: "Script error." }],
   ["a type alone", { type: "TypeError" }, { type: "TypeError" }],
+  ["one file and function name in two folders", js("render cart/Row.tsx"), js("render orders/Row.tsx")],
+  messages("an unlabelled code", "Terminal said 51", "Terminal said 91"),
 ];
 
 /** Different bugs that a signature without line numbers or whole paths cannot tell apart. */
@@ -216,6 +218,4 @@ export const INDISTINGUISHABLE = [
     net({ ...frame("Pay Cart.cs Shop.Cart"), line: 10 }),
     net({ ...frame("Pay Cart.cs Shop.Cart"), line: 55 }),
   ],
-  ["one file and function name in two folders", js("render cart/Row.tsx"), js("render orders/Row.tsx")],
-  messages("an unlabelled code", "Terminal said 51", "Terminal said 91"),
 ];

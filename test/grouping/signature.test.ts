@@ -19,11 +19,11 @@ it("has the recall that docs/grouping.md publishes", () => {
     "one bug, two callers",
     "one source drops the cause",
   ]);
-  expect([SAME.length, DIFFERENT.length]).toEqual([48, 54]);
+  expect([SAME.length, DIFFERENT.length]).toEqual([48, 56]);
 });
 
-it("has the blind spots that docs/grouping.md publishes", () => {
-  expect(INDISTINGUISHABLE.map(merges)).toEqual([true, true, true]);
+it("has the blind spot that docs/grouping.md publishes", () => {
+  expect(INDISTINGUISHABLE.map(merges)).toEqual([true]);
 });
 
 it("keeps a stored signature stable, so a change of rules needs a new version", () => {

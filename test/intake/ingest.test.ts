@@ -51,6 +51,39 @@ describe("as serialisers write it", () => {
       { stackTrace: "Error: x\n    at pay (/app/a.js:3:4)" },
       { error: { frames: [{ function: "pay", line: 3 }] } },
     ],
+    [
+      "a JVM stack as frames",
+      { error: { stackTrace: [{ className: "Cart", methodName: "pay", lineNumber: 3 }] } },
+      { error: { frames: [{ module: "Cart", function: "pay", line: 3 }] } },
+    ],
+    [
+      "causes inside causes",
+      { error: { message: "a", cause: { message: "b", cause: { message: "c" } } } },
+      { error: { causes: [{ message: "b" }, { message: "c" }] } },
+    ],
+    [
+      "a whole log in one entry",
+      { console: [times(900, String).join("\n")] },
+      { console: times(50, (line) => String(850 + line)) },
+    ],
+    [
+      "far too many unfit entries",
+      { network: times(100_000, () => 1) },
+      { extra: { unparsed: expect.not.objectContaining({ "network.0": 1 }) } },
+    ],
+    [
+      "a very long traceback",
+      {
+        title: null,
+        stack: `Traceback (most recent call last):\n${'  File "a.py", line 1, in f\n    f()\n'.repeat(4000)}RecursionError: too deep`,
+      },
+      { title: "RecursionError: too deep", error: { stack: expect.stringMatching(/too deep$/) } },
+    ],
+    [
+      ".NET and Kotlin pairs, without their secrets",
+      { extra: { a: { Key: "Cookie", Value: "sid=1" }, b: { first: "password", second: "hush" } } },
+      { extra: { a: { Value: "[redacted]" }, b: { second: "[redacted]" } } },
+    ],
     ["a title of several lines", { title: " One\r\ntwo " }, { title: "One two" }],
     ["a source with spaces", { source: " iOS App" }, { source: "ios-app" }],
     ["half a surrogate pair", { title: "a\ud83d" }, { title: "a\ufffd" }],
@@ -69,6 +102,7 @@ describe("as serialisers write it", () => {
     1772366400,
     1772366400000,
     794059200,
+    "639079632000000000",
   ])("reads the time %s", async (occurred_at) => {
     const hub = await startTestHub({ clock: controlledClock() });
     expect(await hub.report({ title: "a", occurred_at })).toMatchObject({
@@ -79,6 +113,8 @@ describe("as serialisers write it", () => {
 
   it.each([
     ["03/01/2026", "not understood", "2026-03-02T09:00:00.000Z"],
+    ["2026-02-31T10:00:00Z", "not understood", "2026-03-02T09:00:00.000Z"],
+    ["202603011200", "not understood", "2026-03-02T09:00:00.000Z"],
     ["2026-03-01T12:00:00", "no time zone", "2026-03-01T12:00:00.000Z"],
     ["2031-01-01T00:00:00Z", "future", "2026-03-02T09:00:00.000Z"],
   ])("warns about the time %s", async (occurred_at, warning, last_seen_at) => {
@@ -182,6 +218,13 @@ describe("limits", () => {
       400,
       "zstd",
     ],
+    [
+      "a multipart form",
+      () => ({ body: "--a\r\n", headers: { "content-type": "multipart/form-data; boundary=a" } }),
+      400,
+      "multipart",
+    ],
+    ["a project that is an object", () => ({ json: { project: { id: 1 }, title: "a" } }), 400, "project"],
     ["an empty body", () => ({}), 400, "no body"],
     ["an empty batch", () => ({ json: [] }), 400, "empty"],
     ["a bare string", () => ({ json: "help" }), 400, "object"],
@@ -269,6 +312,7 @@ describe("grouping", () => {
     ["what two people wrote", { title: "Pay fails" }, { title: "Pay fails" }, 2],
     ["two pins with one error", crash({ source: "widget" }), crash({ source: "widget" }), 2],
     ["one error", crash({ title: "A" }), crash({ title: "B" }), 1],
+    ["two accounts of one vague error", crash({ title: "Pay", body: "a" }), crash({ title: "Upload", body: "b" }), 2],
     ["two errors", crash(), crash({}, { message: "cart is locked" }), 2],
     ["one error in two projects", crash(), crash({ project: "blog" }), 2],
     ["one fingerprint", crash({ fingerprint: "f" }), crash({ fingerprint: "f" }, { name: "other" }), 1],

@@ -116,6 +116,34 @@ describe.each(["a", "购", '"'])("with every field full of %s", (letter) => {
   });
 });
 
+it("briefs in 12 KB whatever shape `extra` has", async () => {
+  const hub = await startTestHub();
+  const tree = (wrap, width, depth) =>
+    depth === 0
+      ? "some text value"
+      : Object.fromEntries(times(width, (key) => [`field${key}`, wrap(tree(wrap, width, depth - 1))]));
+  for (const wrap of [(value) => value, (value) => [value], (value) => [[value], "a"]]) {
+    for (const [width, depth] of [
+      [8, 3],
+      [2, 10],
+      [40, 2],
+      [1, 15],
+    ]) {
+      const state = tree(wrap, width, depth);
+      const { id } = await hub.report({
+        title: "a",
+        device: state,
+        breadcrumbs: [{ data: state }],
+        extra: { state, context: state },
+      });
+      const { text, data } = await hub.call("get_feedback", { id });
+
+      expect(data.refs).toMatchObject([{ count: 1 }]);
+      expect(Math.max(bytesOf(text), bytesOf(data))).toBeLessThanOrEqual(12_000);
+    }
+  }
+});
+
 it("briefs a small item whole", async () => {
   const hub = await startTestHub();
   const report = {

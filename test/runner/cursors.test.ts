@@ -141,6 +141,19 @@ describe("a sweep", () => {
     await hub.poll();
     expect(feed.reads.filter(({ purpose }) => purpose === "sweep")).toHaveLength(1);
   });
+
+  it("finds a late record that arrived just before an outage", async () => {
+    const { clock, feed, hub } = await hubWithFeed({
+      streams: () => [{ name: "main", sweep: { everyMs: HOUR, depthMs: 7 * DAY } }],
+    });
+    await hub.poll();
+    feed.add("From a phone", clock() - 6 * DAY);
+
+    clock.advance(3 * DAY);
+    await hub.poll();
+
+    expect(await titles(hub)).toEqual(["From a phone"]);
+  });
 });
 
 describe("a backfill", () => {

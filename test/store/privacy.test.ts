@@ -43,6 +43,19 @@ it("lets no secret reach the disk, whichever way it comes in", async () => {
   await hub.setStatus(id, "fixed", leak("note"));
   await hub.request("POST", `/receipts/${receipt}/verdict`, { json: { fixed: false, note: leak("verdict") } });
   await hub.request("POST", `/receipts/${receipt}/attachments?name=app.log`, { body: leak("log") });
+  for (const [encoding, charset] of [
+    ["latin1", "latin1"],
+    ["utf16le", "utf-16"],
+  ]) {
+    const headers = { "content-type": `text/plain; charset=${charset}` };
+    const { body } = await hub.request("POST", `/feedback/${id}/attachments`, {
+      body: Buffer.from(`café ${leak("log")}`, encoding),
+      headers,
+    });
+    expect((await hub.request("GET", body.item.attachments.at(-1).url)).bytes.toString(encoding)).toMatch(
+      /^café .*=\[redacted\]&page=2$/,
+    );
+  }
   sentry.record({ error: `FetchError: ${leak("poll")}` });
   await poll();
 

@@ -89,7 +89,7 @@ describe.skipIf(!hasPostgres)("hubs on one PostgreSQL (skipped where it is not i
 
     expect(polls.map(({ records }) => records).sort()).toEqual([0, 0, 0, 1]);
     expect(sentry.issue(issue).notes).toHaveLength(1);
-    expect(sentry.writes.filter(({ method }) => method === "PUT")).toHaveLength(1);
+    expect(new Set(sentry.writes.map(({ body }) => JSON.stringify(body))).size).toBe(sentry.writes.length);
   });
 
   it("take over a SQLite queue whole, cursors included", async () => {

@@ -178,6 +178,25 @@ describe("a project's token", () => {
   });
 });
 
+it("knows that another token is not the claim's holder, even under no name", async () => {
+  const hub = await startTestHub({ token: ROOT });
+  const [ada, bob] = [await holder(hub, "ada", "agent"), await holder(hub, "bob", "agent")];
+  const { id } = await hub.report({ title: "Pay fails" });
+  await ada.call("claim_feedback", { id, agent: "claude-code" });
+
+  expect((await bob.call("update_status", { id, status: "wontfix" })).text).toMatch(/Only the holder/);
+  expect((await ada.call("update_status", { id, status: "fixed", author: "agent" })).isError).toBe(false);
+});
+
+it("gives no receipt for an item that has moved to another project", async () => {
+  const hub = await startTestHub();
+  const { id } = await hub.report(crash());
+  await hub.call("update_feedback", { id, project: "Secret\n" });
+
+  expect((await hub.report(crash())).id).not.toBe(id);
+  expect((await hub.report(crash({ project: "secret" }))).id).toBe(id);
+});
+
 describe("behind a proxy", () => {
   const settings = {
     token: ROOT,

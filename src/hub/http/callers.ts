@@ -58,6 +58,11 @@ export function remember(secret: string, request: FastifyRequest, reply: Fastify
 /** Who is making this change. An agent's token is held to the rules for agents, whatever name it gives. */
 export function actorOf({ hub: { token } }: FastifyRequest, name: string | undefined): Actor {
   if (token?.role === "agent")
-    return { role: "agent", name: name || token.name, token: token.name, claimant: { agent: name || token.name } };
+    return {
+      role: "agent",
+      name: name || token.name,
+      token: token.name,
+      claimant: { agent: name || undefined, token: token.name },
+    };
   return { role: "human", name: name || token?.name || "human", token: token?.name };
 }

@@ -11,7 +11,9 @@ const LONG_INTEGER = /^-?[1-9]\d+$/;
 export function parseBody(bytes: Buffer | undefined, contentType: string | undefined): unknown {
   const mime = parseMime(contentType);
   const text = decode(bytes, mime?.params.get("charset") ?? "utf-8");
-  if (mime?.essence === "application/x-www-form-urlencoded" && /^[\w%.-]+=/.test(text)) return parseForm(text);
+  if (mime?.essence === "application/x-www-form-urlencoded" && /^\w[\w%.[\]-]*=/.test(text)) return parseForm(text);
+  if (mime?.type === "multipart" && text.startsWith("--"))
+    throw new Invalid("A multipart body is not read. Send JSON, or a form with curl -d.");
   if (text.trim() === "") throw new Invalid("The request has no body. Send JSON.");
   const guarded = guard(text);
   try {
@@ -40,7 +42,8 @@ function decode(bytes: Buffer | undefined, charset: string): string {
 }
 
 function parseForm(text: string): Record<string, string | string[]> {
-  return { ...parseQuery(text, undefined, undefined, { maxKeys: 0 }) } as Record<string, string | string[]>;
+  const fields = Object.entries(parseQuery(text, undefined, undefined, { maxKeys: 0 }));
+  return Object.fromEntries(fields.map(([name, value = ""]) => [name.replace(/\[\]$/, ""), value]));
 }
 
 /** In one pass: refuses deep nesting before it is parsed, and quotes integers that parsing would round. */

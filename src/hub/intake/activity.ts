@@ -29,7 +29,7 @@ export async function noteTraffic(
   await addTraffic(tx, project, instance, watched);
   for (const [version, seen] of groupBy(watched, ({ release }) => release)) {
     const first_seen_at = Math.floor(seen.reduce((first, { at }) => Math.min(first, at), Infinity));
-    if (version) await noteRelease(tx, { project, version, first_seen_at, commit_sha: null });
+    if (version) await noteRelease(tx, { project, instance, version, first_seen_at, commit_sha: null });
   }
 }
 

@@ -1,12 +1,9 @@
 import { isObject } from "../collections.ts";
 import { digest } from "../ids.ts";
 import type { Report } from "../schema/report.ts";
-import { clip, oneLine } from "../text.ts";
+import { clip, clipMiddle, oneLine } from "../text.ts";
 import { titleOf } from "./normalize.ts";
-import { pathTo, reportShape, type Shape } from "./shape.ts";
-
-/** Lists that run oldest first, whose end is nearest the failure. */
-const LOGS = new Set(["console", "network", "breadcrumbs"]);
+import { isLog, pathTo, reportShape, type Shape } from "./shape.ts";
 
 /** Gives the report its title, and cuts every text and list to the schema's limit. Each cut adds a warning. */
 export function bound(report: Report, warnings: string[]): Report {
@@ -30,11 +27,11 @@ function cut(shape: Shape, value: unknown, path: string, cuts: Set<string>): unk
   if (typeof value === "string") {
     const limit = shape.maxLength ?? shape.anyOf?.[0]?.maxLength ?? Infinity;
     if (value.length > limit) cuts.add(`${path} was cut to ${limit} characters.`);
-    return clip(value, limit);
+    return path.endsWith("stack") ? clipMiddle(value, limit) : clip(value, limit);
   }
   if (Array.isArray(value)) {
     const { maxItems = Infinity, items = {}, prefixItems } = shape;
-    const newest = LOGS.has(path);
+    const newest = isLog(path);
     if (value.length > maxItems) cuts.add(`${path} was cut to its ${newest ? "newest" : "first"} ${maxItems} entries.`);
     const kept = newest ? value.slice(-maxItems) : value.slice(0, maxItems);
     return kept.map((entry, place) => cut(prefixItems?.[place] ?? items, entry, `${path}[]`, cuts));

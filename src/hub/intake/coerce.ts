@@ -1,6 +1,7 @@
 import { isObject } from "../collections.ts";
+import { Report } from "../schema/report.ts";
 import { splitLines } from "../text.ts";
-import { pathTo, type Shape } from "./shape.ts";
+import { isLog, pathTo, type Shape } from "./shape.ts";
 import { foldKey, OTHER_NAMES } from "./spellings.ts";
 
 /** What did not fit the schema, by dotted path. None of it is lost: it goes to the report's `extra`. */
@@ -12,6 +13,7 @@ export interface Leftovers {
 /** The field that bare text stands for where an object was expected, in order of preference. */
 const SHORTHANDS = ["stack", "url", "message", "function", "file", "name"];
 const BOOLEANS = new Map(Object.entries({ true: true, 1: true, false: false, 0: false }));
+const LONGEST_LOG_ENTRY = Report.shape.console.element.maxLength ?? Infinity;
 const UNFIT = Symbol("unfit");
 
 /** Reads `value` as the shape would have it, or gives `undefined` if it is unset or cannot be read that way. */
@@ -38,7 +40,7 @@ function convert(shape: Shape, value: unknown, path: string, leftovers: Leftover
     case "object":
       return shape.properties ? asObject(shape, value, path, leftovers) : isObject(value) ? value : UNFIT;
     default:
-      return asText(value);
+      return path === "project" && typeof value === "object" ? UNFIT : asText(value);
   }
 }
 
@@ -71,11 +73,40 @@ function asTuple(shapes: Shape[], value: unknown, path: string, leftovers: Lefto
   return parts.includes(UNFIT) ? UNFIT : parts;
 }
 
-function asList({ items = {} }: Shape, value: unknown, path: string, leftovers: Leftovers): unknown[] {
-  const entries = typeof value === "string" ? splitLines(value).filter((line) => line.trim()) : [value].flat();
+function asList(
+  { items = {}, maxItems = Infinity }: Shape,
+  value: unknown,
+  path: string,
+  leftovers: Leftovers,
+): unknown[] {
+  const entries = entriesOf(value, path);
+  // One entry past the limit is read, so that the cut is still reported. Reading them all could take seconds.
+  const start = isLog(path) ? Math.max(0, entries.length - maxItems - 1) : 0;
   return entries
-    .map((entry, place) => coerce(items, entry, pathTo(path, place), leftovers))
+    .slice(start, start + maxItems + 1)
+    .map((entry, place) => coerce(items, entry, pathTo(path, start + place), leftovers))
     .filter((entry) => entry !== undefined);
+}
+
+function entriesOf(value: unknown, path: string): unknown[] {
+  const linesOf = (text: string): string[] => splitLines(text).filter((line) => line.trim());
+  if (typeof value === "string") return path === "error.causes" ? [value] : linesOf(value);
+  const entries = [value].flat().filter((entry) => entry != null);
+  if (path === "error.causes") return entries.flatMap(chainFrom);
+  // A whole log in one entry would be cut at its end, where the failure is.
+  const isWholeLog = (entry: unknown): entry is string =>
+    path === "console" && typeof entry === "string" && entry.length > LONGEST_LOG_ENTRY;
+  return entries.flatMap((entry) => (isWholeLog(entry) ? linesOf(entry) : [entry]));
+}
+
+/** Serialisers nest each cause inside the one before. The schema lists them. */
+function chainFrom(cause: unknown): unknown[] {
+  const key =
+    isObject(cause) &&
+    Object.keys(cause).find((name) => ["causes", ...(OTHER_NAMES.causes ?? [])].includes(foldKey(name)));
+  if (!key) return [cause];
+  const { [key]: inner, ...own } = cause;
+  return [own, ...[inner ?? []].flat().flatMap(chainFrom)];
 }
 
 function asObject(shape: Shape, value: unknown, path: string, leftovers: Leftovers): unknown {
@@ -90,7 +121,9 @@ function asObject(shape: Shape, value: unknown, path: string, leftovers: Leftove
   const rank = (key: string): number => (Object.hasOwn(properties, key) ? 0 : (names.get(foldKey(key))?.rank ?? 0));
   // Where two keys mean one field, the closer spelling that has a value takes it, and the other is kept as unknown.
   for (const key of keys.sort((a, b) => rank(a) - rank(b))) {
-    const name = Object.hasOwn(properties, key) ? key : names.get(foldKey(key))?.name;
+    const meant = Object.hasOwn(properties, key) ? key : names.get(foldKey(key))?.name;
+    // The JVM's `stackTrace` is a list of frames, where .NET's is text.
+    const name = meant === "stack" && Array.isArray(given[key]) && given[key].some(isObject) ? "frames" : meant;
     if (name === undefined || (name in fields && fields[name] !== "")) {
       leftovers.unknown.set(pathTo(path, key), given[key]);
       continue;

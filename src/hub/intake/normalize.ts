@@ -3,7 +3,7 @@ import { Invalid, type Issue } from "../errors.ts";
 import type { Cause, Report, ReportedError } from "../schema/report.ts";
 import { foldSlug } from "../schema/vocabulary.ts";
 import { parseStack } from "../stacks/parse-stack.ts";
-import { oneLine, splitLines } from "../text.ts";
+import { clipMiddle, oneLine, splitLines } from "../text.ts";
 import { MINUTE, toIso } from "../time.ts";
 import { coerce, type Leftovers } from "./coerce.ts";
 import { reportShape } from "./shape.ts";
@@ -11,7 +11,7 @@ import { foldKey, OTHER_NAMES, REPORTERS, SEVERITIES, TYPES } from "./spellings.
 import { parseTimestamp } from "./timestamp.ts";
 
 const PROJECT_LIMIT = 100;
-const LONGEST_PARSED_STACK = 100_000;
+const LONGEST_PARSED_STACK = 50_000;
 const CLOCK_SKEW = 5 * MINUTE;
 /** Blank means unset in these, and padding is never part of the value. */
 const NAMES = [
@@ -33,6 +33,8 @@ export interface Normalized {
   /** Its title is blank if none was given. It is not yet redacted or cut to size. */
   report: Report;
   warnings: string[];
+  /** It does not say who wrote it, and beside its error it has a title and a body, as a person would give. */
+  mayBeWritten: boolean;
 }
 
 /** Reads whatever was sent as a report. It fails only if there is no project, or nothing to say what is wrong. */
@@ -61,7 +63,7 @@ export function normalize(input: unknown, now: number): Normalized {
   const automatic = source !== "widget" && (error || draft.fingerprint);
   const report: Report = {
     ...draft,
-    project: foldSlug(oneLine(draft.project ?? "")),
+    project: foldSlug(draft.project ?? ""),
     title: draft.title?.trim() ?? "",
     body: draft.body ?? "",
     source,
@@ -76,7 +78,9 @@ export function normalize(input: unknown, now: number): Normalized {
   requireEssentials(report);
   settleTime(report, now, leftovers, warnings);
   keepLeftovers(report, leftovers, warnings);
-  return { report, warnings };
+  if (typeof input.release === "number")
+    warnings.push("release was a number, which loses the zero of 1.10. Send it as text.");
+  return { report, warnings, mayBeWritten: !draft.reporter && report.title !== "" && report.body !== "" };
 }
 
 /** The title that a report goes by: its own, or else the first line that says what is wrong. */
@@ -119,7 +123,7 @@ function readError(given: ReportedError | undefined, { unknown }: Leftovers): Re
 
 function withFrames<Thrown extends Cause>(thrown: Thrown): Thrown & { causes?: Cause[] } {
   if (!thrown.stack || thrown.frames?.length) return thrown;
-  const { type, message, frames, causes } = parseStack(thrown.stack.slice(0, LONGEST_PARSED_STACK));
+  const { type, message, frames, causes } = parseStack(clipMiddle(thrown.stack, LONGEST_PARSED_STACK));
   const named = { type: thrown.type || type, message: thrown.message || message };
   // Bare text in place of an error is its message, unless it reads as a stack.
   if (frames.length === 0 && !thrown.type && !thrown.message) named.message ??= thrown.stack;

@@ -60,7 +60,11 @@ export function prepare(observation: Observation, door: Door, redactor: Redactor
     return { door, project, instance: door.instance(project), ref: facts, minUsers, files, warnings: [] };
   }
 
-  const { report: whole, warnings } = normalize(door.fixed ? fromSource(observation, door) : observation.report, now);
+  const {
+    report: whole,
+    warnings,
+    mayBeWritten,
+  } = normalize(door.fixed ? fromSource(observation, door) : observation.report, now);
   // Redaction comes before cutting, since half a secret no longer looks like one. A user's pattern may match anything,
   // so it is kept away from the fields that the hub itself reads.
   const { project, type, severity, reporter, source, occurred_at, fingerprint } = whole;
@@ -76,7 +80,7 @@ export function prepare(observation: Observation, door: Door, redactor: Redactor
     signature,
     user: observation.user ? digest(String(observation.user)) : undefined,
   };
-  const ref = facts ?? { key: groupingKey(report, fingerprint, sighting) };
+  const ref = facts ?? { key: groupingKey(report, fingerprint, sighting, mayBeWritten) };
   const joinsBy = report.reporter === "system" && (facts || !fingerprint) ? signature : undefined;
   return { door, project, instance: door.instance(project), ref, joinsBy, sighting, minUsers, files, warnings };
 }
@@ -85,10 +89,17 @@ function fromSource({ report }: Observation, { fixed }: Door): Partial<Report> {
   return { ...report, reporter: report?.reporter ?? "system", ...fixed };
 }
 
-function groupingKey(report: Report, fingerprint: string | undefined, { id, signature }: Sighting): string {
+function groupingKey(
+  report: Report,
+  fingerprint: string | undefined,
+  { id, signature }: Sighting,
+  mayBeWritten: boolean,
+): string {
   if (fingerprint) return `fingerprint:${digest(fingerprint)}`;
   if (report.reporter === "system") {
-    if (signature) return `error:${signature}`;
+    // Two people can meet one vague error, such as a failed request, while doing quite different things.
+    if (signature)
+      return mayBeWritten ? `error:${signature}:${digest(maskVolatile(report.title))}` : `error:${signature}`;
     return `title:v1:${digest(`${maskVolatile(report.route ?? "")}\n${maskVolatile(report.title)}`)}`;
   }
   // What a person wrote stands alone. Only a retry, with the same name and the same words, finds it again.

@@ -1,4 +1,6 @@
 import { groupBy } from "../collections.ts";
+import { escalateIfSurging } from "../queue/escalations.ts";
+import { reopenIfRegressed } from "../queue/regressions.ts";
 import type { Policy } from "../rules/policy.ts";
 import { reachOf } from "../rules/reach.ts";
 import { addClues, dropOldClues } from "../store/clues.ts";
@@ -8,11 +10,10 @@ import { addUsers, findRef, insertRefs, itemIdWithSignature, refsOf, takenKeys, 
 import type { Item, Ref, Tx } from "../store/tables.ts";
 import { noteActivity } from "./activity.ts";
 import { cluesIn } from "./clues.ts";
-import { escalateIfSurging, reopenIfRegressed } from "./consequences.ts";
 import { openItems, opening, openTogether, standsAlone } from "./opening.ts";
 import type { Arrival } from "./prepare.ts";
 import { advanced, deservesItem, factsIn, type News, unseenRef } from "./ref-state.ts";
-import { freshSightings, storeSightings } from "./sightings.ts";
+import { asFailure, freshSightings, storeSightings } from "./sightings.ts";
 import { followUpstream } from "./upstream.ts";
 
 export interface Recorded {
@@ -73,8 +74,8 @@ async function recordRef(tx: Tx, news: News, policy: Policy, now: number): Promi
   const isDue = !ref.item_id && deservesItem(ref, news);
   const holder = isDue && ref.signature ? await itemIdWithSignature(tx, project, ref) : ref.item_id;
   let item = holder ? await findItem(tx, holder) : undefined;
-  const regression = item && (await reopenIfRegressed(tx, item, fresh, policy, now));
-  await storeSightings(tx, [{ before, after: ref, fresh, proof: regression?.cause }]);
+  const regression = item && (await reopenIfRegressed(tx, item, fresh.map(asFailure), policy, now));
+  await storeSightings(tx, [{ before, after: ref, fresh, proof: regression?.cause.sighting }]);
 
   const created = isDue && !item;
   if (created) {

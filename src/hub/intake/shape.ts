@@ -24,3 +24,8 @@ export function reportShape(): Shape {
 export function pathTo(parent: string, key: string | number): string {
   return parent ? `${parent}.${key}` : String(key);
 }
+
+/** Whether this list runs oldest first, so that its end is nearest the failure. */
+export function isLog(path: string): boolean {
+  return path === "console" || path === "network" || path === "breadcrumbs";
+}

@@ -1,4 +1,5 @@
 import { sum } from "../collections.ts";
+import type { Failure } from "../rules/regression.ts";
 import type { Traffic } from "../schema/observation.ts";
 import {
   dropOldEvidence,
@@ -63,6 +64,15 @@ function occurrences({ before, after, fresh, proof }: Advance): Occurrence[] {
     const evidence = kept ? packEvidence({ origin: arrival.door.origin, report }) : null;
     return [{ ref_id: after.id, sighting: id, occurred_at: occurredAt, count, pinned: pinned ? 1 : 0, evidence }];
   });
+}
+
+export function asFailure(sighting: Fresh): Failure & { sighting: Fresh } {
+  const {
+    occurredAt,
+    report: { release, environment },
+    arrival,
+  } = sighting;
+  return { occurredAt, release, environment, polled: arrival.door.stream !== undefined, sighting };
 }
 
 export function asTraffic({ occurredAt, added, report: { release, environment } }: Fresh): Traffic {

@@ -5,6 +5,8 @@ const HTTP_DATE = /^\w{3}, \d\d? \w{3} \d{4} \d\d:\d\d:\d\d (GMT|[+-]\d{4})$/;
 const NUMBER = /^(?:\/Date\()?(\d+(?:\.\d+)?)(?:(?:[+-]\d{4})?\)\/)?$/;
 /** Swift's `JSONEncoder` counts seconds from here unless it is told otherwise. */
 const APPLE_EPOCH = Date.UTC(2001, 0, 1);
+/** .NET counts ticks of 100 ns from the year 1. */
+const DOTNET_EPOCH = Date.parse("0001-01-01T00:00:00Z");
 
 export interface Timestamp {
   at: number;
@@ -12,15 +14,19 @@ export interface Timestamp {
   zoneless?: boolean;
 }
 
-/** Reads the forms that serialisers write. A date such as `03/04/2026` could be either of two, so it is not read. */
+/**
+ * Reads the forms that serialisers write. A date such as `03/04/2026` could be either of two, so it is not read.
+ * Nor is one before 2001, which is an unset clock or a number that is no timestamp.
+ */
 export function parseTimestamp(text: string): Timestamp | undefined {
   const timestamp = read(text.trim());
-  return timestamp && timestamp.at > 0 ? timestamp : undefined;
+  return timestamp && timestamp.at >= APPLE_EPOCH ? timestamp : undefined;
 }
 
 function read(text: string): Timestamp | undefined {
   const [, day, time, zone] = ISO.exec(text) ?? [];
-  if (day && time) {
+  // `Date` would take 31 February for a day in March.
+  if (day && time && new Date(day).getUTCDate() === Number(day.slice(8))) {
     const offset = zone && /\d/.test(zone) ? zone.replace(":", "").padEnd(5, "0") : "Z";
     return { at: Date.parse(`${day}T${time.replace(",", ".")}${offset}`), zoneless: !zone };
   }
@@ -34,5 +40,6 @@ function fromEpoch(number: number): number {
   if (number < 1e9) return APPLE_EPOCH + number * SECOND;
   if (number < 1e11) return number * SECOND;
   if (number < 1e14) return number;
-  return number < 1e17 ? number / 1e3 : number / 1e6;
+  if (number < 1e17) return number / 1e3;
+  return number < 1e18 ? number / 1e4 + DOTNET_EPOCH : number / 1e6;
 }

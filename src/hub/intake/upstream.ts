@@ -2,7 +2,7 @@ import { merge } from "../queue/merge.ts";
 import { upstreamStateFor } from "../queue/transitions.ts";
 import { addEvent, THE_HUB } from "../store/events.ts";
 import { findItem, touchItem } from "../store/items.ts";
-import { blankRef, findRef, insertRefs, updateRef } from "../store/refs.ts";
+import { blankRef, findRef, insertRefs, refsOf, updateRef } from "../store/refs.ts";
 import type { Item, Ref, Tx } from "../store/tables.ts";
 import { quoted } from "../text.ts";
 
@@ -29,7 +29,11 @@ export async function followUpstream(
 async function followMerge(tx: Tx, item: Item, ref: Ref, key: string, now: number): Promise<Item> {
   const survivor = await findRef(tx, ref.instance, key);
   const other = survivor?.item_id && survivor.item_id !== item.id && (await findItem(tx, survivor.item_id));
-  if (other) return other.project === item.project ? merge(tx, item, other, THE_HUB, now) : item;
+  if (other) {
+    // The item may hold other issues of this source, which nobody has said are the survivor's.
+    const isAll = (await refsOf(tx, [item.id])).every((own) => own.instance !== ref.instance || own.state === "merged");
+    return isAll && other.project === item.project ? merge(tx, item, other, THE_HUB, now) : item;
+  }
 
   // The surviving issue has no item yet, so its events will continue this one.
   const home = { item_id: item.id, home_item_id: item.id };

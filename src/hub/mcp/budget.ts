@@ -42,15 +42,16 @@ function shrinkList(entries: unknown[], bytes: number): unknown[] {
 /** Small fields stay whole, and the large ones share what is left. */
 function shrinkObject(object: Record<string, unknown>, bytes: number): Record<string, unknown> {
   const fields = Object.entries(object)
-    .filter(([key, value]) => value !== undefined && key.length < bytes / 2)
-    .slice(0, Math.max(8, Math.floor(bytes / LEAST_USEFUL)));
+    .filter(([key, value]) => value !== undefined && key.length < Math.max(LEAST_USEFUL, bytes / 2))
+    .slice(0, Math.max(12, Math.floor(bytes / LEAST_USEFUL)));
   const bySize = fields.map(([key, value]) => ({ key, value, size: sizeOf(value) })).sort((a, b) => a.size - b.size);
   const kept = new Map<string, unknown>();
   let left = bytes - 2;
-  for (const [place, { key, value }] of bySize.entries()) {
-    if (left <= 0 && isObject(value)) continue;
-    const room = Math.max(LEAST_USEFUL, left / (bySize.length - place) - sizeOf(key) - 2);
-    kept.set(key, shrink(value, room));
+  for (const [place, { key, value, size }] of bySize.entries()) {
+    const room = left / (bySize.length - place) - sizeOf(key) - 2;
+    // Plain fields always get a little room. Nested ones would multiply that at every level, so they may be left out.
+    if (typeof value === "object" && value !== null && size > room && left < 2 * LEAST_USEFUL) continue;
+    kept.set(key, shrink(value, Math.max(LEAST_USEFUL, room)));
     left -= sizeOf(key) + sizeOf(kept.get(key)) + 2;
   }
   return Object.fromEntries(fields.flatMap(([key]) => (kept.has(key) ? [[key, kept.get(key)]] : [])));

@@ -1,4 +1,4 @@
-/** The only module that touches the MCP SDK. */
+/** The only module that touches the MCP SDK's server side. */
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";

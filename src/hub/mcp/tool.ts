@@ -51,11 +51,13 @@ export function agentCalling(
   agent: string | undefined,
   claimId: string | undefined,
 ): Actor {
+  // "agent" is the default name, so it says nothing about who is calling.
+  const claimant = { agent: agent === "agent" ? undefined : agent, claimId, process, token: token?.name };
   return {
     role: "agent",
     name: agent ?? token?.name ?? "agent",
     token: token?.name,
-    claimant: { agent, claimId, process },
+    claimant,
   };
 }
 

@@ -115,10 +115,13 @@ async function requireAttachment(tx: Tx, itemId: string, id: string): Promise<At
 }
 
 /** Text that is evidence, such as a log, is redacted like a report. An asset must reach the repository unchanged. */
-function storable({ redactor }: Hub, { bytes, intent }: Upload): Uint8Array {
+function storable({ redactor }: Hub, { bytes, intent, mime = "" }: Upload): Uint8Array {
   if (bytes.length === 0) throw new Invalid("The attachment is empty. Send the file's bytes as the request body.");
   if (bytes.length > MAX_ATTACHMENT_BYTES) throw new TooLarge("An attachment can be at most 10 MB.");
-  return intent === "asset" || !isUtf8(bytes) ? bytes : Buffer.from(redactor.text(Buffer.from(bytes).toString()));
+  if (intent === "asset" || !(isUtf8(bytes) || /^text\//i.test(mime))) return bytes;
+  // Latin-1 gives every other byte back as it was.
+  const encoding = /charset="?utf-16(?!be)/i.test(mime) ? "utf16le" : isUtf8(bytes) ? "utf8" : "latin1";
+  return Buffer.from(redactor.text(Buffer.from(bytes).toString(encoding)), encoding);
 }
 
 function describe({ clock }: Hub, itemId: string, upload: Upload, bytes: Uint8Array): Attachment {

@@ -19,7 +19,7 @@ export async function claimItem(hub: Hub, id: string, claimant: NamedClaimant, f
   return db.writeRows(async (tx) => {
     const item = (await lockItem(db, tx, id)) ?? (await requireItem(tx, id));
     if (item.duplicate_of) throw new Conflict(`${id} was merged into ${item.duplicate_of}. Claim that item instead.`);
-    return take(hub, tx, item, claimant, force, clock());
+    return take(tx, item, claimant, force, clock());
   });
 }
 
@@ -37,7 +37,7 @@ export function claimNext(
       return undefined;
     return db.writeRows(async (tx) => {
       const item = await lockNextWorkableItem(db, tx, filter);
-      return item && take(hub, tx, item, { ...claimant, claimId: undefined }, false, clock());
+      return item && take(tx, item, { ...claimant, claimId: undefined }, false, clock());
     });
   });
 }
@@ -53,21 +53,14 @@ export async function keepClaimAlive({ db, clock }: Hub, item: Item, claimant: C
   await brieflyAwait(renewed);
 }
 
-async function take(
-  { token }: Hub,
-  tx: Tx,
-  item: Item,
-  claimant: NamedClaimant,
-  force: boolean,
-  now: number,
-): Promise<Item> {
+async function take(tx: Tx, item: Item, claimant: NamedClaimant, force: boolean, now: number): Promise<Item> {
   const claimed = await updateItem(tx, item, { ...claim(item, claimant, force, now), updated_at: now });
   if (claimed.claim_id !== item.claim_id) {
     const body = `[${isClaimed(item, now) ? "force-claimed" : "claimed"} by ${oneLine(claimant.agent)}]`;
     await addEvent(
       tx,
       item.id,
-      { kind: "claim", by: { role: "agent", name: claimant.agent, token: token?.name }, body },
+      { kind: "claim", by: { role: "agent", name: claimant.agent, token: claimant.token }, body },
       now,
     );
   }

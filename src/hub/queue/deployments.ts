@@ -1,6 +1,6 @@
 import type { Hub } from "../hub.ts";
-import { shipmentOf } from "../rules/regression.ts";
-import { compareVersions, sameFamily } from "../rules/versions.ts";
+import type { Policy } from "../rules/policy.ts";
+import { canShip, shipmentOf } from "../rules/regression.ts";
 import type { Deployment } from "../schema/requests.ts";
 import { addEvent, THE_HUB } from "../store/events.ts";
 import { itemsWithStatus, updateItem } from "../store/items.ts";
@@ -11,8 +11,11 @@ import { fixOf } from "./fixes.ts";
 import { requireOwnProject } from "./tokens.ts";
 
 /** Records that a release has shipped with the project's fixes so far, and returns the ids of their items. */
-export function recordDeployment(hub: Hub, { project, release, commit }: Deployment): Promise<string[]> {
-  const { db, clock } = hub;
+export function recordDeployment(hub: Hub, deployment: Deployment): Promise<string[]> {
+  const { db, clock, policy, redactor } = hub;
+  const { project } = deployment;
+  // Reports' releases are redacted, and this one must still match them.
+  const { release, commit } = redactor.json(deployment);
   requireOwnProject(hub, project);
   return db.write(async (tx) => {
     const now = clock();
@@ -22,22 +25,18 @@ export function recordDeployment(hub: Hub, { project, release, commit }: Deploym
     ];
     const shipped: string[] = [];
     for (const item of closed) {
-      if (item.fixed_in !== null || !(await shipsWith(tx, item, release))) continue;
+      if (item.fixed_in !== null || !(await shipsWith(tx, item, release, policy))) continue;
       await updateItem(tx, item, { fixed_in: release, deployed_at: now, updated_at: now });
       const body = `[deployed] In ${quoted(release)}${commit ? `, commit ${quoted(commit)}` : ""}.`;
       await addEvent(tx, item.id, { kind: "deploy", by: THE_HUB, body }, now);
       shipped.push(item.id);
     }
-    await noteRelease(tx, { project, version: release, first_seen_at: now, commit_sha: commit ?? null });
+    await noteRelease(tx, { project, instance: "", version: release, first_seen_at: now, commit_sha: commit ?? null });
     return shipped;
   });
 }
 
-async function shipsWith(tx: Tx, item: Item, release: string): Promise<boolean> {
-  const fix = await fixOf(tx, item);
-  if (item.status === "verified" && shipmentOf(fix)) return false;
-  const ofThisApp = fix.failedIn.filter((failed) => sameFamily(failed, release));
-  // Neither another app's release nor a rollback carries the fix.
-  if (fix.failedIn.length > 0 && ofThisApp.length === 0) return false;
-  return ofThisApp.every((failed) => (compareVersions(release, failed) ?? 0) >= 0);
+async function shipsWith(tx: Tx, item: Item, release: string, policy: Policy): Promise<boolean> {
+  const fix = await fixOf(tx, item, policy);
+  return !(item.status === "verified" && shipmentOf(fix)) && canShip(fix, release);
 }

@@ -84,7 +84,9 @@ async function detailsOf(hub: Hub, tx: Tx, item: Item, now: number): Promise<Ite
   const lead = proof ? { ...proof, report: { ...proof.report, body: usual.report.body } } : usual;
   const others = evidence.filter(
     ({ report, occurredAt, ref }) =>
-      report.reporter !== "system" && !(occurredAt === lead.occurredAt && ref.home_item_id === item.id),
+      (report.reporter !== "system" ||
+        (ref.stream === null && report.body !== "" && report.title !== lead.report.title)) &&
+      !(occurredAt === lead.occurredAt && ref.home_item_id === item.id),
   );
   const refs = (await refsOf(tx, [holderOf(item)])).filter((ref) => !item.duplicate_of || ref.home_item_id === item.id);
   const attachments = await attachmentsOf(

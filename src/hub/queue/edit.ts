@@ -2,15 +2,19 @@ import { differences } from "../collections.ts";
 import { Invalid } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { refuseStranger } from "../rules/claims.ts";
+import type { Policy } from "../rules/policy.ts";
 import type { Edit } from "../schema/requests.ts";
 import { addEvent } from "../store/events.ts";
 import { duplicatesOf, updateItem } from "../store/items.ts";
+import { evidenceOf } from "../store/occurrences.ts";
+import { movePushedRefs } from "../store/refs.ts";
 import { rewriteText } from "../store/search.ts";
 import type { Item, Tx } from "../store/tables.ts";
 import { clip, oneLine, quoted } from "../text.ts";
 import { type Actor, changeItem, requireItem } from "./access.ts";
-import { leadEvidence } from "./evidence.ts";
+import { holderOf, leadEvidence } from "./evidence.ts";
 import { merge, unmerge } from "./merge.ts";
+import { reopenIfRegressed } from "./regressions.ts";
 import { requireOwnProject } from "./tokens.ts";
 
 type Fields = Omit<Edit, "duplicate_of">;
@@ -27,8 +31,22 @@ export function editItem(hub: Hub, id: string, { duplicate_of, ...given }: Edit,
     if (duplicate_of === undefined || duplicate_of === (item.duplicate_of ?? "")) return item;
     if (by.role === "agent") refuseStranger(item, by.claimant ?? {}, now);
     if (item.duplicate_of) item = await unmerge(tx, item, by, now);
-    return duplicate_of ? merge(tx, item, await requireItem(tx, duplicate_of), by, now) : item;
+    return duplicate_of ? mergeByHand(tx, item, await requireItem(tx, duplicate_of), hub.policy, by, now) : item;
   });
+}
+
+/** If the two are one bug, then what the duplicate has seen may contradict the survivor's fix. */
+async function mergeByHand(tx: Tx, item: Item, into: Item, policy: Policy, by: Actor, now: number): Promise<Item> {
+  const seen = (await evidenceOf(tx, [item.id])).filter(({ report }) => report.reporter === "system");
+  const failures = seen.map(({ occurredAt, report: { release, environment }, ref }) => ({
+    occurredAt,
+    release,
+    environment,
+    polled: ref.stream !== null,
+  }));
+  const merged = await merge(tx, item, into, by, now);
+  await reopenIfRegressed(tx, await requireItem(tx, holderOf(merged)), failures, policy, now);
+  return merged;
 }
 
 async function editFields(tx: Tx, item: Item, fields: Fields, by: Actor, now: number): Promise<Item> {
@@ -50,6 +68,7 @@ async function editFields(tx: Tx, item: Item, fields: Fields, by: Actor, now: nu
     route: route === "" ? null : route,
     updated_at: now,
   });
+  if (changes.project) await movePushedRefs(tx, item.id, changes.project);
   await rewriteText(tx, edited, { ...lead.report, body: body ?? lead.report.body }, lead.ref.label, body);
 
   const show = (value: string | undefined): string => quoted(clip(value ?? "", 2000));

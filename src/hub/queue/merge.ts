@@ -1,12 +1,13 @@
 import { Invalid } from "../errors.ts";
 import { NO_CLAIM } from "../rules/claims.ts";
-import { transition } from "../rules/lifecycle.ts";
+import { isClosed, transition } from "../rules/lifecycle.ts";
 import { reachOf } from "../rules/reach.ts";
 import { type Author, addEvent } from "../store/events.ts";
 import { duplicatesOf, updateItem } from "../store/items.ts";
 import { refsOf, updateRef } from "../store/refs.ts";
 import type { Item, Tx } from "../store/tables.ts";
 import { requireItem } from "./access.ts";
+import { queueWriteBack } from "./transitions.ts";
 
 /** Closes `duplicate` and moves its refs to the survivor, where its later occurrences land. Returns the duplicate. */
 export async function merge(tx: Tx, duplicate: Item, into: Item, by: Author, now: number): Promise<Item> {
@@ -46,6 +47,7 @@ export async function unmerge(tx: Tx, duplicate: Item, by: Author, now: number):
     ...transition(duplicate, "open", "human", now),
     duplicate_of: null,
   });
+  if (isClosed(survivor.status)) await queueWriteBack(tx, opened, now);
   return recount(tx, opened, now);
 }
 

@@ -40,7 +40,7 @@ export async function moveTo(tx: Tx, item: Item, status: Status, event: NewEvent
   return moved;
 }
 
-async function queueWriteBack(tx: Tx, item: Item, now: number): Promise<void> {
+export async function queueWriteBack(tx: Tx, item: Item, now: number): Promise<void> {
   const state = upstreamStateFor(item.status);
   const { pr_url, commit, branch } = JSON.parse(item.links) as Links;
   const change = state === "resolved" ? (pr_url ?? commit ?? branch) : undefined;

@@ -1,6 +1,8 @@
 import { isHarmlessValue, isSecretName } from "./names.ts";
 import { REDACTED } from "./placeholder.ts";
 
+const LABELS = new Map(Object.entries({ value: ["name", "key"], Value: ["Name", "Key"], second: ["first"] }));
+
 type Rewrite = (text: string) => string;
 
 interface Key {
@@ -56,8 +58,10 @@ export function createCopier(redactText: Rewrite, redactKey: Rewrite): (value: u
     let twins = 1;
     for (const name of Object.keys(fields)) {
       const key = readKey(name);
-      // HAR files, Kubernetes and Sentry's tags all write `{ name or key, value }`.
-      const label = name === "value" ? [fields.name, fields.key].find(namesSecret) : undefined;
+      // HAR files, Kubernetes and Sentry's tags all write `{ name or key, value }`, .NET `{ Key, Value }` and Kotlin `{ first, second }`.
+      const label = LABELS.get(name)
+        ?.map((other) => fields[other])
+        .find(namesSecret);
       const value = copy(fields[name], secret ?? (key.secret ? name : label), name);
       if (name === "__proto__") {
         Object.defineProperty(result, name, { value, enumerable: true, writable: true, configurable: true });

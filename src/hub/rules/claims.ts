@@ -12,19 +12,27 @@ export interface Claimant {
   claimId?: string;
   /** Set for calls over stdio, where one process serves one client. */
   process?: string;
+  /** The name of the team token that the call came with. */
+  token?: string;
 }
 
-type Claim = Pick<Item, "assignee_agent" | "claim_id" | "claim_process" | "claim_expires_at">;
+type Claim = Pick<Item, "assignee_agent" | "claim_id" | "claim_process" | "claim_token" | "claim_expires_at">;
 
 /** Ends the lease and leaves the assignee, who did the work. */
-export const NO_LEASE = { claim_id: null, claim_process: null, claim_expires_at: null } satisfies Partial<Claim>;
+export const NO_LEASE = {
+  claim_id: null,
+  claim_process: null,
+  claim_token: null,
+  claim_expires_at: null,
+} satisfies Partial<Claim>;
 export const NO_CLAIM: Claim = { ...NO_LEASE, assignee_agent: null };
 
-export function newClaim({ agent, process }: Claimant & { agent: string }, now: number): Claim {
+export function newClaim({ agent, process, token }: Claimant & { agent: string }, now: number): Claim {
   return {
     assignee_agent: agent,
     claim_id: `cl_${randomBytes(6).toString("hex")}`,
     claim_process: process ?? null,
+    claim_token: token ?? null,
     claim_expires_at: now + LEASE,
   };
 }
@@ -36,7 +44,9 @@ export function isClaimed(item: Claim, now: number): boolean {
 /** `likely` is a caller who may be the holder and cannot prove it, as over stateless HTTP without the `claim_id`. */
 export function standing(item: Claim, caller: Claimant): "holder" | "likely" | "unknown" | "stranger" {
   if (caller.claimId !== undefined) return caller.claimId === item.claim_id ? "holder" : "stranger";
-  if (caller.agent !== undefined && caller.agent !== item.assignee_agent) return "stranger";
+  if (caller.token && item.claim_token && caller.token !== item.claim_token) return "stranger";
+  if (caller.agent !== undefined && caller.agent.toLowerCase() !== item.assignee_agent?.toLowerCase())
+    return "stranger";
   if (caller.process && item.claim_process) return caller.process === item.claim_process ? "holder" : "stranger";
   return caller.agent === undefined ? "unknown" : "likely";
 }

@@ -30,7 +30,7 @@ export function surgeOf(item: Item, { recent, earlier }: RecentRate, now: number
   if (recent >= RATE.floor && recent >= RATE.jump * usual) {
     return `${plural(recent, "occurrence")} within two hours, where ${usual < 1 ? "fewer than 1" : Math.round(usual)} was usual`;
   }
-  if (item.users >= REACH.floor && item.users >= REACH.jump * item.reach_mark) {
+  if (recent > 0 && item.users >= REACH.floor && item.users >= REACH.jump * item.reach_mark) {
     return `${plural(item.users, "user")} affected, up from ${item.reach_mark}`;
   }
   return undefined;

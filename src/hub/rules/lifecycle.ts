@@ -35,6 +35,7 @@ export function newItem(id: string, report: Report, origin: string, reach: Reach
     assignee_agent: null,
     claim_id: null,
     claim_process: null,
+    claim_token: null,
     claim_expires_at: null,
     closed_at: null,
     fixed_in: null,

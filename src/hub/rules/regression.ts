@@ -1,7 +1,7 @@
 import type { Item, Release } from "../store/tables.ts";
 import { hasFix } from "./lifecycle.ts";
 import { isWatched, type Policy } from "./policy.ts";
-import { compareVersions, sameFamily } from "./versions.ts";
+import { compareVersions, isSameApp } from "./versions.ts";
 
 /** A closed item beside its project's release history: all that is needed to tell which builds have its fix. */
 export interface Fix {
@@ -24,14 +24,29 @@ function firstSeen({ releases }: Fix, version: string): number {
 /** Whether a build has the fix: by version where the names have one, and otherwise by first sighting. */
 export function carriesFix(fix: Fix, release: string): boolean {
   const { fixed_in, closed_at } = fix.item;
+  const earlier = fix.releases.filter((known) => known.first_seen_at <= closed_at);
   if (fixed_in) {
     const order = compareVersions(release, fixed_in);
+    // A source that leaves the build number out cannot tell `1.0.0+8` from the `1.0.0+7` that it fixed.
+    const isOlderToo = ({ version }: { version: string }): boolean =>
+      compareVersions(release, version) === 0 && (compareVersions(version, fixed_in) ?? 0) < 0;
+    if (order === 0 && earlier.some(isOlderToo)) return false;
     if (order !== undefined) return order >= 0;
     if (firstSeen(fix, release) < firstSeen(fix, fixed_in)) return false;
   }
   // An old build can surface for the first time after the fix, so being unseen until then is not enough.
-  const earlier = fix.releases.filter((known) => known.first_seen_at <= closed_at);
-  return earlier.every((known) => (compareVersions(release, known.version) ?? 1) > 0);
+  const ofThisApp = earlier.filter(({ version }) => isSameApp(version, fix.failedIn));
+  return ofThisApp.every((known) => (compareVersions(release, known.version) ?? 1) > 0);
+}
+
+/** Neither another app's release nor a rollback carries the fix. */
+export function canShip(fix: Fix, release: string): boolean {
+  const isRollbackFrom = (failed: string): boolean =>
+    (compareVersions(release, failed) ?? firstSeen(fix, release) - firstSeen(fix, failed)) < 0;
+  return (
+    isSameApp(release, fix.failedIn) &&
+    !fix.failedIn.some((failed) => isSameApp(release, [failed]) && isRollbackFrom(failed))
+  );
 }
 
 /** The deployment that was recorded, or else the first newer release that was noticed of an app that had the error. */
@@ -40,9 +55,7 @@ export function shipmentOf(fix: Fix): Shipment | undefined {
   if (fixed_in && deployed_at) return { release: fixed_in, at: deployed_at };
   const noticed = fix.releases.find(
     ({ version, first_seen_at }) =>
-      first_seen_at > closed_at &&
-      (fix.failedIn.length === 0 || fix.failedIn.some((failed) => sameFamily(failed, version))) &&
-      carriesFix(fix, version),
+      first_seen_at > closed_at && isSameApp(version, fix.failedIn) && carriesFix(fix, version),
   );
   return noticed && { release: noticed.version, at: noticed.first_seen_at };
 }

@@ -6,7 +6,7 @@ import { DAY, formatDuration, HOUR } from "../time.ts";
 import type { Policy } from "./policy.ts";
 import { acrossSources } from "./reach.ts";
 import { carriesFix, type Fix, shipmentOf } from "./regression.ts";
-import { sameFamily } from "./versions.ts";
+import { isSameApp } from "./versions.ts";
 
 /** The silence must be long enough for this many failures at the earlier rate. */
 const FAILURES_EXPECTED = 10;
@@ -14,6 +14,7 @@ const FAILURES_EXPECTED = 10;
 const RARE = { below: 10, factor: 7 };
 /** The app must have been in use in this many different hours of the silence. */
 const BUSY_HOURS = 6;
+const STRAY = { gap: 90 * DAY, share: 0.05 };
 
 /** All that production has said about a fixed item, from its watched environments. */
 export interface Watch {
@@ -45,7 +46,7 @@ export function judge(watch: Watch, policy: Policy, now: number): Verdict {
   if (!shipment)
     return waiting("not shipped yet: waiting for `loopback-hub deployed`, or for a newer release to be seen");
   const shipped = `in ${named(shipment.release)}`;
-  const muted = refs.find(({ state }) => isMuted(state));
+  const muted = refs.every(({ state }) => state === "merged") ? refs[0] : refs.find(({ state }) => isMuted(state));
   if (muted) return waiting(`${shipped}; it is ${muted.state} in ${muted.source}, so its silence proves nothing`);
 
   const silence = silenceOf(
@@ -77,9 +78,7 @@ interface Silence {
 }
 
 function silenceOf({ item, fix, refs, failures, traffic }: Watch, shippedAt: number, now: number): Silence {
-  const isOurApp = (release: string): boolean =>
-    fix.failedIn.length === 0 || fix.failedIn.some((failed) => sameFamily(failed, release));
-  const labelled = traffic.filter(({ release }) => release && isOurApp(release));
+  const labelled = traffic.filter(({ release }) => release && isSameApp(release, fix.failedIn));
   const use = labelled.length > 0 ? labelled : traffic.filter(({ release }) => !release);
   // Old builds may go on failing only if the traffic shows that new ones are in use beside them.
   const excused = ({ release }: HourlyCount): boolean =>
@@ -108,10 +107,20 @@ function expectation(
   const { closed_at } = fix.item;
   const since = acrossSources(failures, ({ hour, count }) => (hour > closed_at ? count : 0));
   const occurrences = Math.max(1, item.occurrences - since);
-  const meanGap = Math.max(HOUR, closed_at - item.first_seen_at) / occurrences;
+  const before = failures.filter(({ hour }) => hour <= closed_at);
+  const strays = strayRows(before);
+  const startedAt = strays > 0 ? (before[strays]?.hour ?? 0) : item.first_seen_at;
+  const meanGap = Math.max(HOUR, closed_at - startedAt) / occurrences;
   // An error that comes in bursts, such as a weekly job's, has gaps far longer than its mean.
-  const hours = failures.map(({ hour }) => hour).filter((hour) => hour <= closed_at);
+  const hours = before.slice(strays).map(({ hour }) => hour);
   const longestGap = hours.reduce((longest, hour, at) => Math.max(longest, hour - (hours[at - 1] ?? hour)), 0);
   const shortest = policy.quietMs * (occurrences < RARE.below ? RARE.factor : 1);
   return { perDay: DAY / meanGap, needed: Math.max(shortest, (FAILURES_EXPECTED * meanGap) / share, 2 * longestGap) };
+}
+
+/** How many of the oldest rows are a device's wrong clock: a few failures, months before all the others. */
+function strayRows(failures: HourlyCount[]): number {
+  const afterGap = failures.findLastIndex(({ hour }, at) => hour - (failures[at - 1]?.hour ?? hour) > STRAY.gap);
+  const countOf = (rows: HourlyCount[]): number => sum(rows, ({ count }) => count);
+  return afterGap > 0 && countOf(failures.slice(0, afterGap)) <= STRAY.share * countOf(failures) ? afterGap : 0;
 }

@@ -21,10 +21,14 @@ function parse(release: string): Version | undefined {
   };
 }
 
-/** False only when the two names are plainly of different apps, such as `web@1.2.0` and `api@3.0.0`. */
-export function sameFamily(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((release) => parse(release)?.family ?? /^(.+)@/.exec(release)?.[1]);
-  return !first || !second || first === second;
+function familyOf(release: string): string | undefined {
+  return parse(release)?.family ?? /^(.+)@/.exec(release)?.[1];
+}
+
+/** False only when the release is plainly of another app than all of the others, as `api@3.0.0` is beside `web@1.2.0`. */
+export function isSameApp(release: string, others: string[]): boolean {
+  const [family, known] = [familyOf(release), others.flatMap((other) => familyOf(other) ?? [])];
+  return !family || known.length === 0 || known.includes(family);
 }
 
 /**
@@ -34,7 +38,7 @@ export function sameFamily(a: string, b: string): boolean {
 export function compareVersions(a: string, b: string): number | undefined {
   if (a === b) return 0;
   const [first, second] = [parse(a), parse(b)];
-  if (!first || !second || !sameFamily(a, b)) return undefined;
+  if (!first || !second || !isSameApp(a, [b])) return undefined;
 
   for (let place = 0; place < 4; place++) {
     const difference = (first.numbers[place] ?? 0) - (second.numbers[place] ?? 0);

@@ -19,7 +19,7 @@ export function several<T>(one: z.ZodType<T>): z.ZodType<T[]> {
 export const name = (limit = 100): z.ZodString => z.string().trim().min(1).max(limit);
 export const count = (min: number, max: number): z.ZodType<number> => z.coerce.number().int().min(min).max(max);
 
-export const Project = name().overwrite(foldSlug);
+export const Project = z.string().overwrite(foldSlug).min(1).max(100);
 export const ItemId = name();
 export const Note = z.string().trim().max(5000);
 export const CommentBody = name(10_000);
@@ -70,11 +70,12 @@ export type Links = z.infer<typeof Links>;
 export const Deployment = z.object({ project: Project, release: name(250), commit: name().optional() });
 export type Deployment = z.infer<typeof Deployment>;
 
-/** Serialisers write `null` for a field that is unset. Only `duplicate_of` gives it a meaning. */
+/** Serialisers write `null` for a field that is unset. A null `duplicate_of` undoes a merge only if it is the whole edit. */
 function withoutUnset(input: unknown): unknown {
   if (!isObject(input)) return input ?? {};
-  const fields = Object.entries(input).map(([key, value]) => [key, key === "duplicate_of" ? (value ?? "") : value]);
-  return Object.fromEntries(fields.filter(([, value]) => value != null));
+  const given = Object.fromEntries(Object.entries(input).filter(([, value]) => value != null));
+  const undoesMerge = input.duplicate_of === null && Object.keys(Edit.shape).every((field) => !(field in given));
+  return undoesMerge ? { ...given, duplicate_of: "" } : given;
 }
 
 /** Checks a caller's input, or throws an `Invalid` with `problem` as its message and an issue for each fault. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { oneLine } from "../text.ts";
 
 export const ItemType = z.enum(["ui", "backend", "usage", "ux"]);
 export type ItemType = z.infer<typeof ItemType>;
@@ -27,5 +28,5 @@ export type UpstreamState = "open" | "resolved" | "archived" | "suppressed" | "m
 
 /** Projects and sources are one name however they are typed: ` Shop ` is `shop`. */
 export function foldSlug(name: string): string {
-  return name.trim().normalize("NFC").toLowerCase();
+  return oneLine(name.toWellFormed()).normalize("NFC").toLowerCase();
 }

@@ -165,3 +165,13 @@ export async function oldestUnprovenFix(tx: Tx, instance: string): Promise<numbe
   const fixed = refsOnItems(tx, instance).where("status", "=", "fixed").where("reporter", "=", "system");
   return (await fixed.orderBy("closed_at").limit(1).executeTakeFirst())?.closed_at ?? undefined;
 }
+
+/** Reports that are sent to one project must never land on an item that has moved to another. */
+export async function movePushedRefs(tx: Tx, itemId: string, project: string): Promise<void> {
+  for (const ref of await refsOf(tx, [itemId])) {
+    if (ref.stream !== null) continue;
+    const instance = `${ref.instance.split("/")[0]}/${project}`;
+    const isTaken = (await findRef(tx, instance, ref.key)) !== undefined;
+    await updateRef(tx, ref, { instance, key: isTaken ? `${ref.key}#${ref.id}` : ref.key });
+  }
+}

@@ -1,8 +1,13 @@
 import type { Release, Tx } from "./tables.ts";
 
-/** In the order they were first seen. */
-export function releasesOf(tx: Tx, project: string): Promise<Release[]> {
-  return tx.selectFrom("releases").selectAll().where("project", "=", project).orderBy("first_seen_at").execute();
+/** Those that were deployed or polled in the project, and any that these instances saw, in the order first seen. */
+export function releasesOf(tx: Tx, project: string, instances: string[]): Promise<Release[]> {
+  return tx
+    .selectFrom("releases")
+    .selectAll()
+    .where((eb) => eb("instance", "in", instances).or(eb("project", "=", project).and("instance", "not like", "%/%")))
+    .orderBy("first_seen_at")
+    .execute();
 }
 
 /** A late event can only move a release's first sighting earlier. */
@@ -11,7 +16,7 @@ export async function noteRelease(tx: Tx, release: Release): Promise<void> {
     .insertInto("releases")
     .values(release)
     .onConflict((conflict) =>
-      conflict.columns(["project", "version"]).doUpdateSet((eb) => ({
+      conflict.columns(["project", "instance", "version"]).doUpdateSet((eb) => ({
         first_seen_at: eb
           .case()
           .when("releases.first_seen_at", ">", release.first_seen_at)

@@ -55,6 +55,7 @@ export interface Item {
   claim_id: string | null;
   /** The stdio process that made the claim, if one did. */
   claim_process: string | null;
+  claim_token: string | null;
   claim_expires_at: number | null;
   links: Json;
   /** When a person or an agent last called it fixed, verified or wontfix. */
@@ -225,6 +226,8 @@ export type Question = Omit<QuestionsTable, "number" | "images">;
 
 export interface Release {
   project: string;
+  /** The source that saw it, as refs name it, or the empty string for a deployment that was recorded. */
+  instance: string;
   version: string;
   first_seen_at: number;
   commit_sha: string | null;

@@ -39,7 +39,7 @@ export async function addTraffic(tx: Tx, project: string, instance: string, coun
       .values(chunk.map((row) => ({ ...row, project, instance })))
       .onConflict((conflict) =>
         conflict
-          .columns(["project", "hour", "instance", "release", "environment"])
+          .columns(["instance", "hour", "project", "release", "environment"])
           .doUpdateSet((eb) => ({ count: eb("traffic.count", "+", eb.ref("excluded.count")) })),
       )
       .execute();
@@ -61,25 +61,17 @@ export function talliesOf(tx: Tx, itemIds: string[], since = 0): Promise<ItemTal
     .execute();
 }
 
-export function trafficOf(tx: Tx, project: string, since: number): Promise<TrafficTally[]> {
+export function trafficOf(tx: Tx, instances: string[], since: number): Promise<TrafficTally[]> {
   return tx
     .selectFrom("traffic")
     .selectAll()
-    .where("project", "=", project)
+    .where("instance", "in", instances)
     .where("hour", ">=", startOfHour(since))
     .execute();
 }
 
-export async function releasesFailing(tx: Tx, itemId: string): Promise<string[]> {
-  const rows = await tx
-    .selectFrom("refs")
-    .innerJoin("tallies", "ref_id", "refs.id")
-    .select("release")
-    .distinct()
-    .where("item_id", "=", itemId)
-    .where("release", "!=", "")
-    .execute();
-  return rows.map(({ release }) => release);
+export function placesFailing(tx: Tx, refIds: number[]): Promise<Pick<Tally, "release" | "environment">[]> {
+  return tx.selectFrom("tallies").select(["release", "environment"]).distinct().where("ref_id", "in", refIds).execute();
 }
 
 export async function dropTrafficBefore(tx: Tx, before: number, project?: string): Promise<void> {

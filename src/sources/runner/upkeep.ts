@@ -3,7 +3,7 @@ import { prepare } from "../../hub/intake/prepare.ts";
 import { record } from "../../hub/intake/record.ts";
 import { markLookedUp, oldestUnprovenFix, refsToLookUp } from "../../hub/store/refs.ts";
 import { startOfHour } from "../../hub/store/tallies.ts";
-import { DAY } from "../../hub/time.ts";
+import { DAY, HOUR } from "../../hub/time.ts";
 import { callConnector, doorOf, knownRef, type Runtime, type Source } from "../source.ts";
 import type { Lease } from "./lease.ts";
 
@@ -36,13 +36,16 @@ export async function countTraffic(runtime: Runtime, source: Source, lease: Leas
   const { hub } = runtime;
   const fixedAt = await hub.db.read((tx) => oldestUnprovenFix(tx, source.name));
   if (fixedAt === undefined) return;
-  const from = Math.max(lease.cursor.watermark ?? 0, startOfHour(fixedAt));
+  // The day before the fix shows which releases were already out, and so cannot have it.
+  const from = Math.max(lease.cursor.watermark ?? 0, startOfHour(fixedAt) - DAY);
   const to = Math.min(startOfHour(hub.clock()), from + LONGEST_TRAFFIC_WINDOW);
   if (from >= to) return;
   const traffic = await callConnector(runtime, source, async (context) =>
     source.connector.traffic?.(context, { from, to }),
   );
+  // A release that first shows in the hour of a fix most likely came after it, so use is dated at its hour's end.
+  const dated = (traffic ?? []).map((use) => ({ ...use, at: startOfHour(use.at) + HOUR - 1 }));
   await lease.commit({ watermark: to, last_success_at: hub.clock() }, (tx) =>
-    noteTraffic(tx, source.project, source.name, checkedTraffic(traffic ?? [], hub.redactor, hub.clock()), hub.policy),
+    noteTraffic(tx, source.project, source.name, checkedTraffic(dated, hub.redactor, hub.clock()), hub.policy),
   );
 }

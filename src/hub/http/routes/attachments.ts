@@ -36,7 +36,7 @@ export const attachmentRoutes: Routes = (app) => {
     const id = await attach(
       request.hub,
       request.params.id,
-      { ...(await uploadOf(request)), ...placing },
+      { ...(await uploadOf(request)), intent: placing.target ? "asset" : "reference", ...placing },
       actorOf(request, author),
     );
     return reply.code(201).send({ ok: true, id, item: (await getItem(request.hub, request.params.id)).details });

@@ -5,8 +5,6 @@ const SOURCE_LINES_EACH_SIDE = 2;
 const FRAMES_WITH_SOURCE = 3;
 /** A stack this short is shown whole, library frames and all. */
 const SHORT_STACK = 6;
-/** With none of the app's own frames to find, more than this is noise. */
-const LIBRARY_FRAMES = 20;
 
 /** The part of an error that a fix starts from: the app's own frames with their source, then the causes. */
 export function errorExcerpt(error: ReportedError, bytes: number): ReportedError {
@@ -34,9 +32,13 @@ function excerpt({ type, message, stack, frames = [] }: Cause, bytes: number): C
 }
 
 function tellingFrames(frames: Frame[], bytes: number): Frame[] {
+  const isRepeat = (frame: Frame): boolean =>
+    frames.find(
+      (other) => other.function === frame.function && other.file === frame.file && other.line === frame.line,
+    ) !== frame;
   const isOwn = frames.some(({ in_app }) => in_app)
     ? (frame: Frame) => frame.in_app
-    : (frame: Frame) => frames.indexOf(frame) < LIBRARY_FRAMES;
+    : (frame: Frame) => !isRepeat(frame);
   // The failing frame stays even in a library, since it says what the app's call ran into.
   const chosen = frames.filter((frame, depth) => depth === 0 || frames.length <= SHORT_STACK || isOwn(frame));
   const withSource = chosen

@@ -27,7 +27,7 @@ export const claimFeedback = defineTool({
   output: { claimed: "boolean" },
 
   async run({ agent, id, project, wait_seconds = 0, claim_id, force = false }, { hub, process, signal }) {
-    const claimant = { agent, claimId: claim_id, process };
+    const claimant = { agent, claimId: claim_id, process, token: hub.token?.name };
     const item = id
       ? await claimItem(hub, id, claimant, force)
       : await claimNext(hub, { project: project ?? (await onlyProject(hub)) }, claimant, wait_seconds * SECOND, signal);

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { directDoor, prepare } from "../../intake/prepare.ts";
+import { foldKey, REPORTERS, SEVERITIES, TYPES } from "../../intake/spellings.ts";
 import { takeIn } from "../../intake/take-in.ts";
 import { requireOwnProject } from "../../queue/tokens.ts";
 import type { Report } from "../../schema/report.ts";
-import { Project, word } from "../../schema/requests.ts";
+import { Project } from "../../schema/requests.ts";
 import { ItemType, Reporter, Severity } from "../../schema/vocabulary.ts";
 import type { Item } from "../../store/tables.ts";
 import { clip } from "../../text.ts";
@@ -15,10 +16,12 @@ const lenient = (shape: object): z.ZodOptional<z.ZodUnknown> =>
     .unknown()
     .meta({ ...shape })
     .optional();
+const oneOf = (words: z.ZodEnum, meanings: Map<string, string>): z.ZodType =>
+  z.preprocess((said) => meanings.get(foldKey(String(said))) ?? said, words);
 const text = lenient({ type: "string" });
 const lines = lenient({ type: "array", items: { type: "string" } });
-const object = (description?: string) => lenient({ type: "object", description });
-const objects = (description: string) => lenient({ type: "array", items: { type: "object" }, description });
+const object = (description?: string): z.ZodType => lenient({ type: "object", description });
+const objects = (description: string): z.ZodType => lenient({ type: "array", items: { type: "object" }, description });
 
 export const submitFeedback = defineTool({
   name: "loopback_submit_feedback",
@@ -27,9 +30,9 @@ export const submitFeedback = defineTool({
   input: z.strictObject({
     project: Project,
     title: text,
-    type: word(ItemType).optional(),
-    severity: word(Severity).optional().describe("p0 is the most urgent; p2 by default"),
-    reporter: word(Reporter).optional(),
+    type: oneOf(ItemType, TYPES).optional(),
+    severity: oneOf(Severity, SEVERITIES).optional().describe("p0 is the most urgent; p2 by default"),
+    reporter: oneOf(Reporter, REPORTERS).optional(),
     source: text,
     body: text,
     route: text,

@@ -14,7 +14,7 @@ interface TableLayout {
 const TABLES: Record<string, TableLayout> = {
   items: {
     text: `id project title type severity status source reporter origin route? dom_selector? assignee_agent? claim_id?
-      claim_process? links fixed_in? verified_by? duplicate_of?`,
+      claim_process? claim_token? links fixed_in? verified_by? duplicate_of?`,
     bigint: `created_at updated_at first_seen_at last_seen_at occurrences users claim_expires_at? closed_at? deployed_at?
       regressions severity_locked escalated_at? reach_mark reach_marked_at`,
     key: "id",
@@ -37,11 +37,11 @@ const TABLES: Record<string, TableLayout> = {
     text: "id wording state item_id? project_directory? project? author? prompt options answered_by? feedback? images?",
     bigint: "created_at closed_at? collected_at?",
   },
-  releases: { text: "project version commit_sha?", bigint: "first_seen_at", key: "project version" },
+  releases: { text: "project instance version commit_sha?", bigint: "first_seen_at", key: "project instance version" },
   traffic: {
     text: "project instance release environment",
     bigint: "hour count",
-    key: "project hour instance release environment",
+    key: "instance hour project release environment",
   },
   sources: {
     text: "name project settings error?",
