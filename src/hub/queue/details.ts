@@ -80,7 +80,10 @@ async function detailsOf(hub: Hub, tx: Tx, item: Item, now: number): Promise<Ite
   // After a regression, the occurrence to fix from is the one that contradicts the fix, not an old build's.
   const proof =
     regression &&
-    evidence.find(({ occurredAt, report }) => toIso(occurredAt) === regression.occurred_at && report.error);
+    evidence.find(
+      ({ occurredAt, report }) =>
+        toIso(occurredAt) === regression.occurred_at && report.release === regression.release && report.error,
+    );
   const lead = proof ? { ...proof, report: { ...proof.report, body: usual.report.body } } : usual;
   const others = evidence.filter(
     ({ report, occurredAt, ref }) =>

@@ -44,7 +44,7 @@ export function isClaimed(item: Claim, now: number): boolean {
 /** `likely` is a caller who may be the holder and cannot prove it, as over stateless HTTP without the `claim_id`. */
 export function standing(item: Claim, caller: Claimant): "holder" | "likely" | "unknown" | "stranger" {
   if (caller.claimId !== undefined) return caller.claimId === item.claim_id ? "holder" : "stranger";
-  if (caller.token && item.claim_token && caller.token !== item.claim_token) return "stranger";
+  if (caller.token && caller.token !== item.claim_token) return "stranger";
   if (caller.agent !== undefined && caller.agent.toLowerCase() !== item.assignee_agent?.toLowerCase())
     return "stranger";
   if (caller.process && item.claim_process) return caller.process === item.claim_process ? "holder" : "stranger";
