@@ -91,11 +91,11 @@ function asList(
 function entriesOf(value: unknown, path: string): unknown[] {
   const linesOf = (text: string): string[] => splitLines(text).filter((line) => line.trim());
   if (typeof value === "string") return path === "error.causes" ? [value] : linesOf(value);
-  const entries = [value].flat().filter((entry) => entry != null);
+  const entries = Array.isArray(value) ? value.filter((entry) => entry != null) : [value];
   if (path === "error.causes") return entries.flatMap(chainFrom);
   // A whole log in one entry would be cut at its end, where the failure is.
-  const isWholeLog = (entry: unknown): entry is string =>
-    path === "console" && typeof entry === "string" && entry.length > LONGEST_LOG_ENTRY;
+  const isWholeLog = (entry: unknown): entry is string => typeof entry === "string" && entry.length > LONGEST_LOG_ENTRY;
+  if (path !== "console" || !entries.some(isWholeLog)) return entries;
   return entries.flatMap((entry) => (isWholeLog(entry) ? linesOf(entry) : [entry]));
 }
 
@@ -120,7 +120,8 @@ function asObject(shape: Shape, value: unknown, path: string, leftovers: Leftove
   const keys = Object.keys(given).filter((key) => given[key] != null);
   const rank = (key: string): number => (Object.hasOwn(properties, key) ? 0 : (names.get(foldKey(key))?.rank ?? 0));
   // Where two keys mean one field, the closer spelling that has a value takes it, and the other is kept as unknown.
-  for (const key of keys.sort((a, b) => rank(a) - rank(b))) {
+  if (keys.some(rank)) keys.sort((a, b) => rank(a) - rank(b));
+  for (const key of keys) {
     const meant = Object.hasOwn(properties, key) ? key : names.get(foldKey(key))?.name;
     // The JVM's `stackTrace` is a list of frames, where .NET's is text.
     const name = meant === "stack" && Array.isArray(given[key]) && given[key].some(isObject) ? "frames" : meant;

@@ -33,8 +33,10 @@ export class GroupCommit<Input, Output> {
 
   async #drain(): Promise<void> {
     while (this.#waiting.length > 0) {
-      // Requests that have already reached the socket join this group.
-      await nextTurn();
+      // A commit costs much the same for one report as for thirty, so the group stays open while requests keep coming.
+      for (let seen = 0; seen < this.#waiting.length && seen < LARGEST_GROUP; await nextTurn()) {
+        seen = this.#waiting.length;
+      }
       let size = 0;
       const full = this.#waiting.findIndex(({ inputs }) => {
         size += inputs.length;

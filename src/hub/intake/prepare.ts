@@ -9,6 +9,9 @@ import { clip } from "../text.ts";
 import { bound } from "./bound.ts";
 import { normalize } from "./normalize.ts";
 
+/** Opens the key of a ref that no other report can share. */
+export const NEVER_SEEN = "only-report:";
+
 /** Where observations came in. The hub sets it, so no caller can address another's refs by claiming its source. */
 export interface Door {
   /** Recorded with each report, such as `POST /ingest from http://localhost:5173`. */
@@ -103,7 +106,7 @@ function groupingKey(
     return `title:v1:${digest(`${maskVolatile(report.route ?? "")}\n${maskVolatile(report.title)}`)}`;
   }
   // What a person wrote stands alone. Only a retry, with the same name and the same words, finds it again.
-  if (id.startsWith(UNNAMED)) return `report:${id}`;
+  if (id.startsWith(UNNAMED)) return NEVER_SEEN + id;
   return `report:${digest(`${id}\n${report.title}\n${report.body}`)}`;
 }
 
@@ -140,8 +143,8 @@ function checkedFacts(facts: RefFacts, redactor: Redactor, now: number): RefFact
   };
 }
 
-/** A key is kept as it is, unless it is too long to index. */
+/** A key is kept as it is, unless it is too long to index or reads as one of ours. */
 export function storedKey(key: string): string {
   const text = String(key);
-  return text.length > 500 ? `long:${digest(text)}` : text;
+  return text.length > 500 || text.startsWith(NEVER_SEEN) ? `long:${digest(text)}` : text;
 }

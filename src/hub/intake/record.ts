@@ -11,7 +11,7 @@ import type { Item, Ref, Tx } from "../store/tables.ts";
 import { noteActivity } from "./activity.ts";
 import { cluesIn } from "./clues.ts";
 import { openItems, opening, openTogether, standsAlone } from "./opening.ts";
-import type { Arrival } from "./prepare.ts";
+import { type Arrival, NEVER_SEEN } from "./prepare.ts";
 import { advanced, deservesItem, factsIn, type News, unseenRef } from "./ref-state.ts";
 import { asFailure, freshSightings, storeSightings } from "./sightings.ts";
 import { followUpstream } from "./upstream.ts";
@@ -28,7 +28,11 @@ export async function record(tx: Tx, arrivals: Arrival[], policy: Policy, now: n
   const [alone, others]: [News[], News[]] = [[], []];
   for (const [instance, ofInstance] of groupBy(arrivals, (arrival) => arrival.instance)) {
     const byKey = groupBy(ofInstance, ({ ref }) => ref.key);
-    const taken = await takenKeys(tx, instance, [...byKey.keys()]);
+    const taken = await takenKeys(
+      tx,
+      instance,
+      [...byKey.keys()].filter((key) => !key.startsWith(NEVER_SEEN)),
+    );
     for (const [key, ofRef] of byKey) {
       const known = taken.get(key);
       const news = { arrivals: ofRef, fresh: known?.erased ? [] : await freshSightings(tx, known?.id, ofRef) };

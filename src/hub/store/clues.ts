@@ -1,5 +1,5 @@
 import { MINUTE } from "../time.ts";
-import { inStatements } from "./bulk.ts";
+import { bulkInsert } from "./bulk.ts";
 import type { Clue, Item, Tx } from "./tables.ts";
 
 /** A storm brings a new trace with every occurrence, so an item keeps only its newest clues and those that matched. */
@@ -8,15 +8,12 @@ const ROUTE_WINDOW = 5 * MINUTE;
 /** One item can match on many clues, so more are read than will be shown. */
 const MATCHES_PER_KIND = 30;
 
-export async function addClues(tx: Tx, clues: Clue[]): Promise<void> {
-  for (const chunk of inStatements(clues)) {
-    await tx
-      .insertInto("clues")
-      .values(chunk)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-  }
-}
+export const addClues = bulkInsert((tx, clues: Clue[]) =>
+  tx
+    .insertInto("clues")
+    .values(clues)
+    .onConflict((conflict) => conflict.doNothing()),
+);
 
 export async function dropOldClues(tx: Tx, itemId: string): Promise<void> {
   const own = tx.selectFrom("clues").where("item_id", "=", itemId);

@@ -1,6 +1,6 @@
 import { differences, groupBy } from "../collections.ts";
 import type { Status } from "../schema/vocabulary.ts";
-import { inStatements } from "./bulk.ts";
+import { bulkInsert } from "./bulk.ts";
 import type { Item, ItemCount, Tx } from "./tables.ts";
 
 export function findItem(tx: Tx, id: string): Promise<Item | undefined> {
@@ -11,8 +11,10 @@ export async function itemsWithIds(tx: Tx, ids: string[]): Promise<Item[]> {
   return ids.length > 0 ? tx.selectFrom("items").selectAll().where("id", "in", ids).execute() : [];
 }
 
+const insertItemRows = bulkInsert((tx, items: Item[]) => tx.insertInto("items").values(items));
+
 export async function insertItems(tx: Tx, items: Item[]): Promise<void> {
-  for (const some of inStatements(items)) await tx.insertInto("items").values(some).execute();
+  await insertItemRows(tx, items);
   const kinds = groupBy(items, ({ project, status }) => `${status} ${project}`);
   await count(tx, ...[...kinds.values()].map((alike): [Item, number] => [alike[0], alike.length]));
 }
@@ -37,20 +39,24 @@ export async function deleteItem(tx: Tx, item: Item): Promise<void> {
   await count(tx, [item, -1]);
 }
 
+const addCounts = bulkInsert((tx, changes: ItemCount[]) =>
+  tx
+    .insertInto("item_counts")
+    .values(changes)
+    .onConflict((conflict) =>
+      conflict.columns(["project", "status"]).doUpdateSet((eb) => ({
+        items: eb("item_counts.items", "+", eb.ref("excluded.items")),
+        revision: eb("item_counts.revision", "+", eb.ref("excluded.revision")),
+      })),
+    ),
+);
+
 /** Every write to an item passes through here, so totals and change cursors never need a scan. */
 async function count(tx: Tx, ...changes: [like: Item, by: number][]): Promise<void> {
-  for (const some of inStatements(changes)) {
-    await tx
-      .insertInto("item_counts")
-      .values(some.map(([{ project, status }, items]) => ({ project, status, items, revision: 1 })))
-      .onConflict((conflict) =>
-        conflict.columns(["project", "status"]).doUpdateSet((eb) => ({
-          items: eb("item_counts.items", "+", eb.ref("excluded.items")),
-          revision: eb("item_counts.revision", "+", 1),
-        })),
-      )
-      .execute();
-  }
+  await addCounts(
+    tx,
+    changes.map(([{ project, status }, items]) => ({ project, status, items, revision: 1 })),
+  );
 }
 
 export function itemCounts(tx: Tx, project?: string): Promise<ItemCount[]> {

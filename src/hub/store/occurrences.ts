@@ -1,5 +1,6 @@
+import { sql } from "kysely";
 import type { Report } from "../schema/report.ts";
-import { inStatements } from "./bulk.ts";
+import { bulkInsert, inStatements } from "./bulk.ts";
 import type { Occurrence, Ref, Tx } from "./tables.ts";
 
 /** How many of a ref's newest occurrences keep their evidence, beside the pinned ones. */
@@ -38,22 +39,19 @@ export async function knownSightings(tx: Tx, refId: number, sightings: string[])
 }
 
 /** A sighting that is already stored takes the new count, time and evidence, and stays pinned if it was. */
-export async function saveOccurrences(tx: Tx, occurrences: Occurrence[]): Promise<void> {
-  for (const chunk of inStatements(occurrences)) {
-    await tx
-      .insertInto("occurrences")
-      .values(chunk)
-      .onConflict((conflict) =>
-        conflict.columns(["ref_id", "sighting"]).doUpdateSet((eb) => ({
-          count: eb.ref("excluded.count"),
-          occurred_at: eb.ref("excluded.occurred_at"),
-          evidence: eb.fn.coalesce("excluded.evidence", "occurrences.evidence"),
-          pinned: eb.case().when("excluded.pinned", "=", 1).then(1).else(eb.ref("occurrences.pinned")).end().$castTo(),
-        })),
-      )
-      .execute();
-  }
-}
+export const saveOccurrences = bulkInsert((tx, occurrences: Occurrence[]) =>
+  tx
+    .insertInto("occurrences")
+    .values(occurrences)
+    .onConflict((conflict) =>
+      conflict.columns(["ref_id", "sighting"]).doUpdateSet((eb) => ({
+        count: eb.ref("excluded.count"),
+        occurred_at: eb.ref("excluded.occurred_at"),
+        evidence: eb.fn.coalesce("excluded.evidence", "occurrences.evidence"),
+        pinned: sql`case when excluded.pinned = 1 then 1 else occurrences.pinned end`,
+      })),
+    ),
+);
 
 export async function dropOldEvidence(tx: Tx, refId: number): Promise<void> {
   const held = await tx

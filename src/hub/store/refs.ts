@@ -2,7 +2,7 @@ import type { Nullable, SelectQueryBuilder } from "kysely";
 import { differences } from "../collections.ts";
 import type { Status } from "../schema/vocabulary.ts";
 import { DAY } from "../time.ts";
-import { inStatements } from "./bulk.ts";
+import { bulkInsert, inStatements } from "./bulk.ts";
 import type { Item, Ref, Tables, Tx } from "./tables.ts";
 
 export type NewRef = Omit<Ref, "id">;
@@ -49,15 +49,12 @@ export async function takenKeys(
   return taken;
 }
 
+const insertRefRows = bulkInsert((tx, refs: NewRef[]) => tx.insertInto("refs").values(refs).returning("id"));
+
 export async function insertRefs(tx: Tx, refs: NewRef[]): Promise<Ref[]> {
-  const stored: Ref[] = [];
-  for (const some of inStatements(refs)) {
-    const rows = await tx.insertInto("refs").values(some).returning("id").execute();
-    // Ids rise in the order that rows are inserted, which need not be the order that they are returned in.
-    const ids = rows.map(({ id }) => id).sort((a, b) => a - b);
-    stored.push(...some.map((ref, place) => ({ ...ref, id: ids[place] as number })));
-  }
-  return stored;
+  // Ids rise in the order that rows are inserted, which need not be the order that they are returned in.
+  const ids = (await insertRefRows(tx, refs)).map(({ id }) => id).sort((a, b) => a - b);
+  return refs.map((ref, place) => ({ ...ref, id: ids[place] as number }));
 }
 
 /** Writes the fields that differ. */

@@ -1,6 +1,6 @@
 import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import type { Report } from "../schema/report.ts";
-import { inStatements } from "./bulk.ts";
+import { bulkInsert } from "./bulk.ts";
 import type { Database } from "./database.ts";
 import type { Item, Tables, Tx } from "./tables.ts";
 
@@ -18,6 +18,10 @@ function searchable(item: Item, { body, error, code = [] }: Report, label?: stri
   return fold(parts.filter(Boolean).join("\n"));
 }
 
+const insertTextRows = bulkInsert((tx, rows: { item_id: string; searchable: string }[]) =>
+  tx.insertInto("item_texts").values(rows),
+);
+
 export async function insertSearchTexts(
   tx: Tx,
   texts: { item: Item; report: Report; label: string | null }[],
@@ -26,7 +30,7 @@ export async function insertSearchTexts(
     item_id: item.id,
     searchable: searchable(item, report, label),
   }));
-  for (const some of inStatements(rows)) await tx.insertInto("item_texts").values(some).execute();
+  await insertTextRows(tx, rows);
 }
 
 export async function rewriteText(

@@ -1,7 +1,7 @@
 import { groupBy, sum } from "../collections.ts";
 import type { Traffic } from "../schema/observation.ts";
 import { HOUR } from "../time.ts";
-import { inStatements } from "./bulk.ts";
+import { bulkInsert } from "./bulk.ts";
 import type { HourlyCount, Tally, TrafficTally, Tx } from "./tables.ts";
 
 export function startOfHour(at: number): number {
@@ -17,33 +17,40 @@ function byHour(counts: Traffic[]): HourlyCount[] {
   return [...groups.values()].map((group) => ({ ...group[0], count: sum(group, ({ count }) => count) }));
 }
 
+const addTallyRows = bulkInsert((tx, rows: Tally[]) =>
+  tx
+    .insertInto("tallies")
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict
+        .columns(["ref_id", "hour", "release", "environment"])
+        .doUpdateSet((eb) => ({ count: eb("tallies.count", "+", eb.ref("excluded.count")) })),
+    ),
+);
+
 export async function addTallies(tx: Tx, counts: [refId: number, seen: Traffic[]][]): Promise<void> {
-  const rows = counts.flatMap(([ref_id, seen]) => byHour(seen).map((row) => ({ ...row, ref_id })));
-  for (const chunk of inStatements(rows)) {
-    await tx
-      .insertInto("tallies")
-      .values(chunk)
-      .onConflict((conflict) =>
-        conflict
-          .columns(["ref_id", "hour", "release", "environment"])
-          .doUpdateSet((eb) => ({ count: eb("tallies.count", "+", eb.ref("excluded.count")) })),
-      )
-      .execute();
-  }
+  await addTallyRows(
+    tx,
+    counts.flatMap(([ref_id, seen]) => byHour(seen).map((row) => ({ ...row, ref_id }))),
+  );
 }
 
+const addTrafficRows = bulkInsert((tx, rows: TrafficTally[]) =>
+  tx
+    .insertInto("traffic")
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict
+        .columns(["instance", "hour", "project", "release", "environment"])
+        .doUpdateSet((eb) => ({ count: eb("traffic.count", "+", eb.ref("excluded.count")) })),
+    ),
+);
+
 export async function addTraffic(tx: Tx, project: string, instance: string, counts: Traffic[]): Promise<void> {
-  for (const chunk of inStatements(byHour(counts))) {
-    await tx
-      .insertInto("traffic")
-      .values(chunk.map((row) => ({ ...row, project, instance })))
-      .onConflict((conflict) =>
-        conflict
-          .columns(["instance", "hour", "project", "release", "environment"])
-          .doUpdateSet((eb) => ({ count: eb("traffic.count", "+", eb.ref("excluded.count")) })),
-      )
-      .execute();
-  }
+  await addTrafficRows(
+    tx,
+    byHour(counts).map((row) => ({ ...row, project, instance })),
+  );
 }
 
 export type ItemTally = Tally & { item_id: string | null; instance: string };

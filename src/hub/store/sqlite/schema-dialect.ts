@@ -5,6 +5,8 @@ import type { SchemaDialect } from "../database.ts";
 const SEARCH_INDEX = [
   `create virtual table item_search using fts5(searchable, content = 'item_texts', content_rowid = 'id',
      tokenize = 'trigram case_sensitive 1', detail = none, columnsize = 0)`,
+  // Every commit adds a small segment. Merging them less eagerly costs a search little and saves a write much.
+  "insert into item_search (item_search, rank) values ('automerge', 16), ('crisismerge', 48)",
   `create trigger item_texts_inserted after insert on item_texts begin
      insert into item_search (rowid, searchable) values (new.id, new.searchable);
    end`,
