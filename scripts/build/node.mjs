@@ -1,49 +1,38 @@
 // Bundles everything that runs on Node. Users install only the packages under "dependencies".
 import { execSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { build } from "esbuild";
+import { chmodSync, readFileSync } from "node:fs";
+import { build } from "rolldown";
 
 const installed = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
-const shared = {
-  outdir: "dist",
-  chunkNames: "chunk-[hash]",
-  bundle: true,
-  splitting: true,
-  platform: "node",
-  target: "node20",
-  format: "esm",
-  mainFields: ["module", "main"],
-  banner: {
-    js: 'import { createRequire as __requireFrom } from "node:module"; const require = __requireFrom(import.meta.url);',
-  },
-  logLevel: "warning",
-};
 
 /** Every agent waits for the binary to load, so it leaves out large modules that it imports but never calls. */
 const UNUSED = [
   [/zod[\\/]v4[\\/]locales[\\/]index\.js$/, "export {}"],
   [/sdk[\\/].*[\\/]ajv-provider\.js$/, "export class AjvJsonSchemaValidator {}"],
 ];
-const withoutUnused = {
-  name: "without-unused",
-  setup({ onLoad }) {
-    for (const [filter, contents] of UNUSED) onLoad({ filter }, () => ({ contents }));
-  },
-};
+const withoutUnused = { name: "without-unused", load: (path) => UNUSED.find(([unused]) => unused.test(path))?.[1] };
+
+function bundle(input, options, minify) {
+  const output = { dir: "dist", chunkFileNames: "chunk-[hash].js", minify };
+  return build({
+    input,
+    platform: "node",
+    resolve: { mainFields: ["module", "main"] },
+    transform: { target: "node20" },
+    output,
+    ...options,
+  });
+}
 
 execSync("npx tsc -p scripts/tsconfig.types.json", { stdio: "inherit" });
-await build({
-  ...shared,
-  entryPoints: { index: "src/index.ts", testing: "src/sources/testing/index.ts", vite: "src/vite/index.ts" },
-  external: installed,
-});
-await build({
-  ...shared,
-  entryPoints: { cli: "src/cli/main.ts" },
-  external: installed.filter((name) => name !== "zod"),
-  plugins: [withoutUnused],
+await bundle(
+  { index: "src/index.ts", testing: "src/sources/testing/index.ts", vite: "src/vite/index.ts" },
+  { external: installed },
+);
+await bundle(
+  { cli: "src/cli/main.ts" },
+  { external: installed.filter((name) => name !== "zod"), plugins: [withoutUnused], preserveEntrySignatures: false },
   // Names stay, so that a stack trace in the log can still be read.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 500,
-});
+  { compress: true, mangle: false },
+);
+chmodSync("dist/cli.js", 0o755);

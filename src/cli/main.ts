@@ -2,6 +2,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { explain, HubError } from "../hub/errors.ts";
 import { VERSION } from "../hub/version.ts";
+import { stdio } from "./commands/stdio.ts";
 import { tell } from "./output.ts";
 import { declareAsking } from "./program/asking.ts";
 import { declareOnboarding } from "./program/onboarding.ts";
@@ -21,7 +22,7 @@ const DEFAULT_PORT = 7077;
 const DEFAULT_HOST = "127.0.0.1";
 const host = (text: string): string => text.trim().replace(/^\[|\]$/g, "") || DEFAULT_HOST;
 
-// Each command is imported only when it runs, so that an agent's stdio process starts without the HTTP stack.
+// Every other command is imported only when it runs, so that an agent's stdio process starts without the HTTP stack.
 const program = new Command("loopback-hub")
   .description(
     "One queue for pins, debug-menu reports and production errors.\nWith no command, it speaks MCP on stdio.",
@@ -49,7 +50,7 @@ const program = new Command("loopback-hub")
   .action(async ({ http }) => {
     if (program.args[0]) program.error(`error: unknown command '${program.args[0]}'. See loopback-hub --help.`);
     if (http) await (await import("./commands/serve.ts")).serve(program.opts());
-    else await (await import("./commands/stdio.ts")).stdio(program.opts());
+    else await stdio(program.opts());
   });
 
 for (const declare of [declareServe, declareSources, declareQueue, declareAsking, declareOnboarding, declareTeam])
@@ -57,11 +58,11 @@ for (const declare of [declareServe, declareSources, declareQueue, declareAsking
 
 // A reader such as `head` may leave early.
 process.stdout.on("error", () => process.exit());
-try {
-  await program.parseAsync();
-} catch (error) {
-  tell(error instanceof HubError ? explain(error) : String((error as Error).stack ?? error));
-  process.exitCode = 1;
-}
-// A connector may have left a timer running, so the process ends once its output is written.
-process.stderr.write("", () => process.stdout.write("", () => process.exit()));
+program
+  .parseAsync()
+  .catch((error: unknown) => {
+    tell(error instanceof HubError ? explain(error) : String((error as Error).stack ?? error));
+    process.exitCode = 1;
+  })
+  // A connector may have left a timer running, so the process ends once its output is written.
+  .then(() => process.stderr.write("", () => process.stdout.write("", () => process.exit())));

@@ -4,6 +4,7 @@ import { type Recorded, record } from "./intake/record.ts";
 import { createRedactor, type RedactionSettings, type Redactor } from "./redact/redactor.ts";
 import { DEFAULT_POLICY, type Policy } from "./rules/policy.ts";
 import { isPostgresUrl, type Store } from "./store/database.ts";
+import { openSqlite } from "./store/sqlite/open.ts";
 import type { Token } from "./store/tables.ts";
 import type { Clock } from "./time.ts";
 
@@ -34,7 +35,7 @@ export async function openHub(settings: HubSettings): Promise<Hub> {
   const { database, clock = Date.now, redaction, policy = DEFAULT_POLICY, publicUrl } = settings;
   const { db, blobs } = isPostgresUrl(database)
     ? await (await import("./store/postgres/open.ts")).openPostgres(database)
-    : await (await import("./store/sqlite/open.ts")).openSqlite(database, clock());
+    : await openSqlite(database, clock());
   return {
     db,
     blobs,
