@@ -1,10 +1,11 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, it } from "vitest";
 import { newHome } from "../support/binary.ts";
-import { startTestHub, temporaryFolder } from "../support/hub.ts";
-import { times } from "../support/samples.ts";
+import { controlledClock, startTestHub, temporaryFolder } from "../support/hub.ts";
+import { crash, PNG, times } from "../support/samples.ts";
 import { hasSharedFixtures, sharedFixture } from "../support/shared.ts";
 
 function query(path, sql) {
@@ -111,4 +112,36 @@ it.each([
 
   expect(await home.run("list", "--db", path)).toMatchObject({ code: 1, stderr: expect.stringMatching(message) });
   expect(readFileSync(path)).toEqual(before);
+});
+
+// These files were written by the first format's own code, and must never be regenerated.
+it.each(["database", "archive"])("opens a %s of format 1, whole", async (kind) => {
+  const samples = new URL("samples/format-1/", import.meta.url);
+  const [home, folder] = [newHome(), temporaryFolder()];
+  if (kind === "database") cpSync(new URL("home", samples), folder, { recursive: true });
+  else await home.json("import", fileURLToPath(new URL("queue.jsonl", samples)), "--db", join(folder, "loopback.db"));
+  const { items, receipt, savedAt } = JSON.parse(readFileSync(new URL("expected.json", samples), "utf8"));
+
+  const hub = await startTestHub({ folder, clock: controlledClock(savedAt) });
+
+  expect(await hub.items()).toHaveLength(items.length);
+  for (const item of items) expect(await hub.item(item.id)).toMatchObject(item);
+  const [attachment] = items.flatMap(({ attachments }) => attachments);
+  expect((await hub.request("GET", attachment.url)).bytes).toEqual(PNG);
+  expect((await hub.request("GET", `/receipts/${receipt}`)).status).toBe(200);
+  expect(await hub.items({ query: "结账页面" })).toHaveLength(1);
+  expect((await hub.report(crash({ event_id: "e1" }))).item).toMatchObject({ status: "fixed", occurrences: 2 });
+});
+
+it("leaves the whole queue in one file when it stops", async () => {
+  const home = newHome();
+  const hub = await home.serve();
+  const { id } = await hub.report({ title: "Pay fails" });
+  hub.child.kill();
+  await hub.exited;
+
+  const copy = join(home.home, "copy.db");
+  cpSync(join(home.home, ".loopback/loopback.db"), copy);
+
+  expect(await home.json("list", "--db", copy)).toMatchObject({ items: [{ id }] });
 });

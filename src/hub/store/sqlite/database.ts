@@ -35,6 +35,7 @@ export class SqliteDatabase implements Database {
   readonly #writer: Connection;
   readonly #reads = pLimit(1);
   readonly #writes = pLimit(1);
+  #isConfigured = false;
 
   constructor(path: string) {
     this.#writer = connect(path, 0);
@@ -44,6 +45,7 @@ export class SqliteDatabase implements Database {
   async configure(): Promise<void> {
     // Processes that open a new file together collide here, whatever their busy timeout.
     await this.#whenUnlocked(WRITER_SETTINGS.map((setting) => `PRAGMA ${setting};`).join(""));
+    this.#isConfigured = true;
   }
 
   read<T>(work: (tx: Tx) => Promise<T>): Promise<T> {
@@ -99,12 +101,11 @@ export class SqliteDatabase implements Database {
     return sql`item_texts.id in (select rowid from item_search where item_search match ${query})`;
   }
 
-  scrub({ shrink } = { shrink: false }): Promise<void> {
-    return this.#writes(() =>
-      this.#whenUnlocked(
-        `${shrink ? "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY;" : ""} PRAGMA wal_checkpoint(TRUNCATE)`,
-      ),
-    );
+  async scrub({ shrink } = { shrink: false }): Promise<void> {
+    if (shrink)
+      await this.#writes(() => this.#whenUnlocked("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY"));
+    // A snapshot that is being read would keep the log from being emptied.
+    await this.#writes(() => this.#reads(() => this.#emptyLog()));
   }
 
   /** Copies the last committed state. It may be called while a write is open. */
@@ -114,7 +115,14 @@ export class SqliteDatabase implements Database {
 
   async close(): Promise<void> {
     await this.#reads(() => this.#reader.native.close());
+    // SQLite would empty the log itself, but only once the garbage collector has freed every prepared statement.
+    // If this fails, as on a full disk, the log stays and is read when the file is next opened.
+    if (this.#isConfigured) await this.#writes(() => this.#emptyLog()).catch(() => {});
     await this.#writes(() => this.#writer.native.close());
+  }
+
+  #emptyLog(): void {
+    this.#writer.native.exec("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
   #totalChanges(): number {
