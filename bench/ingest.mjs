@@ -5,7 +5,14 @@ import { newHome, onEachDatabase, pin, quantile, rssMb, serve, timed, times } fr
 const ROUND_MS = 4000;
 const BATCH = 100;
 const stack = `TypeError: card is undefined\n${times(8, (depth) => `    at step${depth} (/app/src/cart.js:${depth + 1}:7)`).join("\n")}`;
-const crash = (number) => ({ ...pin(number), project: "app-0", source: "ios", route: "/cart", error: { stack } });
+const crash = (number) => ({
+  ...pin(number),
+  project: "app-0",
+  source: "ios",
+  reporter: "system",
+  route: "/cart",
+  error: { stack },
+});
 
 let made = 0;
 const LOADS = {

@@ -67,7 +67,7 @@ export async function measure() {
     const oldest = JSON.parse(await hub.send(`/feedback?view=list&sort=last_seen&offset=${total - 1}`)).items[0];
     rows.push({
       ...{ connector, size, items: total, seconds: first.seconds, requests: first.requests, "peak RSS MB": first.peak },
-      "newest first": items[0].created_at < oldest.created_at,
+      "newest first": items[0].created_at <= oldest.created_at,
       "quiet poll's requests": quiet.requests,
     });
   }

@@ -7,7 +7,7 @@ export const Signal = z.enum(["errors", "clicks", "surveys", "llm"]);
 export type Signal = z.infer<typeof Signal>;
 
 /** The private API's address, from a region, a bare host, an ingestion host or any page of the PostHog app. */
-export function appUrlOf(typed: string): string | undefined {
+function appUrlOf(typed: string): string | undefined {
   const text = typed.trim().replace(/^(us|eu)$/i, "$1.posthog.com");
   const address = text.includes("://") ? text : `https://${text}`;
   if (!URL.canParse(address)) return undefined;

@@ -29,7 +29,7 @@ export class Refusal extends Error {
   }
 }
 
-export const UNREACHABLE = "The hub is not answering. Your draft is kept, and this page reconnects by itself.";
+const UNREACHABLE = "The hub is not answering. Your draft is kept, and this page reconnects by itself.";
 
 export function describe(error: unknown): string {
   return error instanceof Refusal ? error.message : UNREACHABLE;

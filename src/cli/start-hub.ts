@@ -8,7 +8,7 @@ import { signInRoutes } from "../hub/http/routes/sign-in.ts";
 import { createHttpServer } from "../hub/http/server.ts";
 import type { Hub } from "../hub/hub.ts";
 import type { Log } from "../hub/log.ts";
-import { toolsAt } from "../hub/mcp/tools/asking.ts";
+import { toolsAt } from "../hub/mcp/tools/index.ts";
 import type { Asked } from "../hub/queue/asking.ts";
 import { Receipts } from "../hub/queue/receipts.ts";
 import { SECOND } from "../hub/time.ts";

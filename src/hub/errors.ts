@@ -1,3 +1,5 @@
+import type { z } from "zod";
+
 /** A failure that the caller can act on. Its message says what happened and what to do next. */
 export abstract class HubError extends Error {
   abstract readonly statusCode: number;
@@ -57,6 +59,10 @@ export class Unavailable extends HubError {
 /** The hub cannot start as it was set up: a bad config file, a busy port, a database that is not ours. */
 export class SetupError extends HubError {
   readonly statusCode = 500;
+}
+
+export function issuesOf({ issues }: z.core.$ZodError): Issue[] {
+  return issues.map(({ path, message }) => ({ path: path.join("."), message }));
 }
 
 export function describeIssues(issues: Issue[]): string {

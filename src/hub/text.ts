@@ -53,3 +53,8 @@ export function quoted(text: string): string {
 export function named(text: string): string {
   return /^[\w.@+/:-]+$/.test(text) ? text : quoted(text);
 }
+
+/** Projects and sources are one name however they are typed: ` Shop ` is `shop`. */
+export function foldSlug(name: string): string {
+  return oneLine(name.toWellFormed()).normalize("NFC").toLowerCase();
+}

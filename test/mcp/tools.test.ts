@@ -86,6 +86,20 @@ it("sends pictures as images and as paths, but never bytes that only claim to be
   expect(text).toContain(data.attachments[0].path ?? data.attachments[0].url);
 });
 
+it("sends progress over HTTP to a waiting call that asks for it", async () => {
+  const hub = await startTestHub();
+  let filing;
+  const onprogress = () => (filing ??= hub.report({ title: "Pay fails" }));
+
+  const { data } = await hub.call(
+    "claim_feedback",
+    { project: "shop", agent: "ada", wait_seconds: 50 },
+    { onprogress },
+  );
+
+  expect(data.title).toBe("Pay fails");
+});
+
 describe("list_feedback", () => {
   async function filled() {
     const clock = controlledClock();

@@ -28,7 +28,7 @@ export function circumstancesOf({ uuid, at, properties }: ReadableEvent, { proje
   };
 }
 
-export function routeOf(properties: Fields): string | undefined {
+function routeOf(properties: Fields): string | undefined {
   const url = textOf(properties.$current_url) ?? "";
   const path = URL.canParse(url) ? new URL(url).pathname : undefined;
   return textOf(properties.$pathname) ?? textOf(properties.$screen_name) ?? textOf(path);

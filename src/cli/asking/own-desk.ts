@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { Hub } from "../../hub/hub.ts";
-import { toolsAt } from "../../hub/mcp/tools/asking.ts";
-import type { Desk } from "../../hub/mcp/tools/desk.ts";
+import type { Desk } from "../../hub/mcp/desk.ts";
+import { toolsAt } from "../../hub/mcp/tools/index.ts";
 import type { Asked } from "../../hub/queue/asking.ts";
 import { openQuestions } from "../../hub/store/questions.ts";
 import { DAY, MINUTE, SECOND } from "../../hub/time.ts";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { SetupError } from "../../hub/errors.ts";
-import { DEFAULT_WAIT_MS } from "../../hub/mcp/tools/desk.ts";
+import { DEFAULT_WAIT_MS } from "../../hub/mcp/desk.ts";
 import type { Flags } from "../context.ts";
 import { chosenPath } from "../paths.ts";
 

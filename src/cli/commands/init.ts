@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { SetupError } from "../../hub/errors.ts";
 import { isLoopback } from "../../hub/http/origins.ts";
-import { foldSlug } from "../../hub/schema/vocabulary.ts";
+import { foldSlug } from "../../hub/text.ts";
 import { hubUrl } from "../address.ts";
 import type { Flags } from "../context.ts";
 import { type Client, clientsNamed } from "../init/clients.ts";
@@ -66,7 +66,7 @@ export function init(flags: InitFlags, isPortChosen: boolean): void {
     written,
     files: carryOut(root, stepsOf(setup), written),
     printed: setup.clients.flatMap((client) => printedFor(client, setup)),
-    script_tag: `<script src="${hub ?? hubUrl(flags.host, flags.port)}/widget.js" data-project="${project}" defer></script>`,
+    script_tag: `<script src="${hub ?? hubUrl(flags.host, flags.port)}/widget.js" data-project="${project}" crossorigin defer></script>`,
     notes: notesOn(setup),
   };
   print(flags, result, () => describe(result, setup));

@@ -5,7 +5,7 @@ import { type Destination, deliver } from "../../sources/outbox/deliver.ts";
 import { writeBackDestination } from "../../sources/outbox/subscriptions.ts";
 import { type PollResult, pollSource } from "../../sources/runner/poll.ts";
 import { type Preview, previewSource } from "../../sources/runner/preview.ts";
-import type { Tally } from "../../sources/runner/read-stream.ts";
+import type { PollCounts } from "../../sources/runner/read-stream.ts";
 import type { Runtime, Source } from "../../sources/source.ts";
 import { connectBridge } from "../bridge.ts";
 import { loadSources } from "../config/sources.ts";
@@ -76,13 +76,13 @@ async function pollAndWriteBack(
   backfillMs?: number,
 ): Promise<PollResult> {
   const mirror = destinations.find(({ name }) => name === writeBackDestination(source.name));
-  const onProgress = backfillMs ? (sofar: Tally) => tell(`${source.name}: ${counts(sofar)} so far`) : undefined;
+  const onProgress = backfillMs ? (sofar: PollCounts) => tell(`${source.name}: ${counts(sofar)} so far`) : undefined;
   const result = await pollSource(runtime, source, { backfillMs, onProgress });
   const unsent = mirror && result.ok ? await deliver(runtime, mirror, true) : undefined;
   return unsent ? { ...result, ok: false, error: `Write-back is still waiting: ${unsent}` } : result;
 }
 
-function counts({ records, created, quarantined }: Tally): string {
+function counts({ records, created, quarantined }: PollCounts): string {
   return `${plural(records, "record")} read, ${plural(created, "new item")}${quarantined > 0 ? `, ${quarantined} quarantined` : ""}`;
 }
 

@@ -1,6 +1,5 @@
 import { prune as pruneItems } from "../../hub/queue/erase.ts";
-import { foldSlug } from "../../hub/schema/vocabulary.ts";
-import { plural } from "../../hub/text.ts";
+import { foldSlug, plural } from "../../hub/text.ts";
 import { type Flags, withHub } from "../context.ts";
 import { print } from "../output.ts";
 

@@ -1,8 +1,7 @@
 import { text } from "node:stream/consumers";
 import { HubError, SetupError } from "../../hub/errors.ts";
 import { createRedactor } from "../../hub/redact/redactor.ts";
-import { foldSlug } from "../../hub/schema/vocabulary.ts";
-import { oneLine, plural } from "../../hub/text.ts";
+import { foldSlug, oneLine, plural } from "../../hub/text.ts";
 import { causeOf } from "../../sources/runner/records.ts";
 import { isSchedule } from "../../sources/runner/schedule.ts";
 import { secretsIn } from "../../sources/secrets.ts";

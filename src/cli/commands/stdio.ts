@@ -1,5 +1,5 @@
 import { serveStdio } from "../../hub/mcp/server.ts";
-import { toolsAt } from "../../hub/mcp/tools/asking.ts";
+import { toolsAt } from "../../hub/mcp/tools/index.ts";
 import type { Asked } from "../../hub/queue/asking.ts";
 import { hubUrl } from "../address.ts";
 import { pageUrl } from "../asking/browser.ts";

@@ -16,10 +16,7 @@ function readAs<T>(read: (text: string) => T | undefined, expected: string): z.Z
 const oneOrMore = <T>(one: z.ZodType<T>): z.ZodType<T[]> => z.preprocess((value) => [value].flat(), z.array(one));
 const Switch = z.union([z.boolean(), z.stringbool()], { error: "Expected true or false" });
 
-export const Duration = readAs(
-  (text) => parseDuration(text) || undefined,
-  'a duration with its unit, such as "14d" or "12h"',
-);
+const Duration = readAs((text) => parseDuration(text) || undefined, 'a duration with its unit, such as "14d" or "12h"');
 
 const Origin = readAs((text) => {
   const url = URL.canParse(text) ? new URL(text) : undefined;

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { posthog, posthogSdk } from "../../../connectors/posthog/index.ts";
 import { sentry, sentrySdk } from "../../../connectors/sentry/index.ts";
 import { explain } from "../../hub/errors.ts";
-import { foldSlug } from "../../hub/schema/vocabulary.ts";
+import { foldSlug } from "../../hub/text.ts";
 import type { Connector } from "../../sources/connector.ts";
 import { isSchedule } from "../../sources/runner/schedule.ts";
 import type { SdkEndpoint } from "../../sources/sdk-endpoint.ts";

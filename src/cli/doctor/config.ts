@@ -19,7 +19,7 @@ export function checkConfig(flags: Flags): { verdict: Verdict; config: Config } 
   }
 }
 
-export function emptyConfig(): Config {
+function emptyConfig(): Config {
   return { ...Settings.parse({}), path: "", secrets: [] };
 }
 

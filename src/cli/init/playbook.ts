@@ -7,7 +7,7 @@ export interface Audience {
   ask?: boolean;
 }
 
-export const SUMMARY =
+const SUMMARY =
   "Work the Loopback queue of pins, debug-menu reports and production errors. " +
   "Use when asked to fix reported bugs, to work or triage the queue, or when given an item id that starts with fb_.";
 

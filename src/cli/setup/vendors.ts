@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { posthogSetup } from "../../../connectors/posthog/index.ts";
 import { sentrySetup } from "../../../connectors/sentry/index.ts";
 import { explain, SetupError } from "../../hub/errors.ts";
-import { foldSlug } from "../../hub/schema/vocabulary.ts";
+import { foldSlug } from "../../hub/text.ts";
 import type { Connector } from "../../sources/connector.ts";
 import { causeOf } from "../../sources/runner/records.ts";
 import { createVendorClient } from "../../sources/vendor-client.ts";

@@ -5,7 +5,7 @@ export const PAGE_SIZE = 50;
 export const UNRESOLVED = ["open", "triaged", "in_progress", "fixed"] as const;
 
 /** The address uses the names that `GET /feedback` does. */
-export const FILTERS = [
+const FILTERS = [
   "project",
   "source",
   "type",

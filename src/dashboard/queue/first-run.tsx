@@ -6,7 +6,7 @@ const WAYS = [
     title: "Pin problems on your own pages",
     text: "Add the widget to your app while you develop, then point at anything that is wrong.",
     what: "the script tag",
-    snippet: `<script src="${location.origin}/widget.js" data-project="my-app"></script>`,
+    snippet: `<script src="${location.origin}/widget.js" data-project="my-app" crossorigin defer></script>`,
   },
   {
     title: "Bring in Sentry or PostHog",

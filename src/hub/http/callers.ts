@@ -1,8 +1,8 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { Hub } from "../hub.ts";
 import { sameSecret } from "../ids.ts";
-import type { Actor } from "../queue/access.ts";
 import { findToken, TOKEN_PREFIX, withToken } from "../queue/tokens.ts";
+import type { Actor } from "../queue/transactions.ts";
 import type { TokenRole } from "../schema/vocabulary.ts";
 
 const COOKIE = "lb_token";

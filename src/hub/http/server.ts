@@ -6,8 +6,8 @@ import type { Log } from "../log.ts";
 import type { Tool } from "../mcp/tool.ts";
 import type { Receipts } from "../queue/receipts.ts";
 import { MINUTE, SECOND } from "../time.ts";
-import { MB, tooLarge } from "./body.ts";
 import { type Boundary, guard } from "./guard.ts";
+import { MB, tooLarge } from "./input.ts";
 import { sendSignInPage } from "./sign-in-page.ts";
 
 declare module "fastify" {

@@ -1,9 +1,8 @@
 import { isObject } from "../collections.ts";
 import { Invalid, type Issue } from "../errors.ts";
 import type { Cause, Report, ReportedError } from "../schema/report.ts";
-import { foldSlug } from "../schema/vocabulary.ts";
 import { parseStack } from "../stacks/parse-stack.ts";
-import { clipMiddle, oneLine, splitLines } from "../text.ts";
+import { clipMiddle, foldSlug, oneLine, splitLines } from "../text.ts";
 import { MINUTE, toIso } from "../time.ts";
 import { coerce, type Leftovers } from "./coerce.ts";
 import { reportShape } from "./shape.ts";

@@ -63,11 +63,8 @@ export function prepare(observation: Observation, door: Door, redactor: Redactor
     return { door, project, instance: door.instance(project), ref: facts, minUsers, files, warnings: [] };
   }
 
-  const {
-    report: whole,
-    warnings,
-    mayBeWritten,
-  } = normalize(door.fixed ? fromSource(observation, door) : observation.report, now);
+  const given = door.fixed ? fromSource(observation, door) : observation.report;
+  const { report: whole, warnings, mayBeWritten } = normalize(given, now);
   // Redaction comes before cutting, since half a secret no longer looks like one. A user's pattern may match anything,
   // so it is kept away from the fields that the hub itself reads.
   const { project, type, severity, reporter, source, occurred_at, fingerprint } = whole;

@@ -58,14 +58,8 @@ export async function record(tx: Tx, arrivals: Arrival[], policy: Policy, now: n
 
 async function recordRef(tx: Tx, news: News, policy: Policy, now: number): Promise<Recorded> {
   const { fresh } = news;
-  const [
-    {
-      instance,
-      project,
-      ref: { key },
-    },
-  ] = news.arrivals;
-  const known = await findRef(tx, instance, key);
+  const [first] = news.arrivals;
+  const known = await findRef(tx, first.instance, first.ref.key);
   if (known?.erased || (!known && fresh.length === 0)) return { created: false };
   const before = known ?? ((await insertRefs(tx, [unseenRef(news)]))[0] as Ref);
   const newUsers = await addUsers(
@@ -76,7 +70,7 @@ async function recordRef(tx: Tx, news: News, policy: Policy, now: number): Promi
   const ref = advanced(before, news, newUsers, now);
 
   const isDue = !ref.item_id && deservesItem(ref, news);
-  const holder = isDue && ref.signature ? await itemIdWithSignature(tx, project, ref) : ref.item_id;
+  const holder = isDue && ref.signature ? await itemIdWithSignature(tx, first.project, ref) : ref.item_id;
   let item = holder ? await findItem(tx, holder) : undefined;
   const regression = item && (await reopenIfRegressed(tx, item, fresh.map(asFailure), policy, now));
   await storeSightings(tx, [{ before, after: ref, fresh, proof: regression?.cause.sighting }]);

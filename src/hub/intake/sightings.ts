@@ -67,11 +67,8 @@ function occurrences({ before, after, fresh, proof }: Advance): Occurrence[] {
 }
 
 export function asFailure(sighting: Fresh): Failure & { sighting: Fresh } {
-  const {
-    occurredAt,
-    report: { release, environment },
-    arrival,
-  } = sighting;
+  const { occurredAt, report, arrival } = sighting;
+  const { release, environment } = report;
   return { occurredAt, release, environment, polled: arrival.door.stream !== undefined, sighting };
 }
 

@@ -1,16 +1,11 @@
 import * as z from "zod";
 import type { Hub } from "../hub.ts";
-import type { Actor } from "../queue/access.ts";
+import type { Image } from "../image.ts";
+import type { Actor } from "../queue/transactions.ts";
 import { summaryOf } from "../queue/views.ts";
 import { name, word } from "../schema/requests.ts";
 import type { Item } from "../store/tables.ts";
 import { legible, shrink, sizeOf } from "./budget.ts";
-
-export interface Image {
-  mimeType: string;
-  /** Base64. */
-  data: string;
-}
 
 /** Some clients show the model only `text` and others only `data`, so each must be complete. */
 export interface Reply {

@@ -1,23 +1,18 @@
 import { Conflict } from "../errors.ts";
 import type { Hub } from "../hub.ts";
+import type { Image } from "../image.ts";
 import { addEvent } from "../store/events.ts";
 import { touchItem } from "../store/items.ts";
 import { openQuestions, updateQuestion } from "../store/questions.ts";
 import type { Question, Tx } from "../store/tables.ts";
 import { clip, plural, quoted } from "../text.ts";
-import { type Actor, requireItem, writeQueue } from "./access.ts";
 import { attach } from "./attachments.ts";
 import { requireQuestion } from "./questions.ts";
-
-export interface Picture {
-  mimeType: string;
-  /** Base64. */
-  data: string;
-}
+import { type Actor, requireItem, writeQueue } from "./transactions.ts";
 
 export interface Answer {
   feedback: string;
-  images?: Picture[];
+  images?: Image[];
 }
 
 /** The first answer stands, and a later one is refused. */

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Hub } from "../hub.ts";
 import { digest } from "../ids.ts";
+import type { Image } from "../image.ts";
 import { addEvent, eventsOf } from "../store/events.ts";
 import { touchItem } from "../store/items.ts";
 import {
@@ -13,9 +14,8 @@ import {
 } from "../store/questions.ts";
 import type { Question, Role, Tx } from "../store/tables.ts";
 import { DAY } from "../time.ts";
-import { type Actor, brieflyAwait, changeItem } from "./access.ts";
-import type { Picture } from "./answering.ts";
 import { requireQuestion, unknownQuestion } from "./questions.ts";
+import { type Actor, brieflyAwait, changeItem } from "./transactions.ts";
 import { waitFor } from "./waiting.ts";
 
 const KEEP_CLOSED = 30 * DAY;
@@ -32,7 +32,7 @@ export interface Asked {
 }
 
 export type Outcome =
-  | { status: "success"; feedback: string; images: Picture[]; by: Role }
+  | { status: "success"; feedback: string; images: Image[]; by: Role }
   | { status: "cancelled"; message: string }
   | { status: "pending" };
 

@@ -10,8 +10,8 @@ import { touchItem } from "../store/items.ts";
 import type { Attachment, Tx } from "../store/tables.ts";
 import { clip, oneLine, quoted } from "../text.ts";
 import { toIso } from "../time.ts";
-import { type Actor, changeItem, requireItem } from "./access.ts";
 import { checkedTarget } from "./asset-target.ts";
+import { type Actor, changeItem, requireItem } from "./transactions.ts";
 
 export const MAX_ATTACHMENT_BYTES = 10 * 1024 * 1024;
 /** Reporters need no token, so what they can put on one item is capped. */

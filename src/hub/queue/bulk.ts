@@ -3,9 +3,9 @@ import { explain, HubError, NotFound, Unavailable } from "../errors.ts";
 import type { Hub } from "../hub.ts";
 import { Edit, ItemId, Note, word } from "../schema/requests.ts";
 import { Status } from "../schema/vocabulary.ts";
-import type { Actor } from "./access.ts";
 import { editItem } from "./edit.ts";
 import { eraseItem } from "./erase.ts";
+import type { Actor } from "./transactions.ts";
 import { setStatus } from "./work.ts";
 
 export const BulkAction = z.discriminatedUnion("action", [

@@ -8,7 +8,7 @@ import { countItems, lockItem, lockNextWorkableItem } from "../store/listing.ts"
 import type { Item, Tx } from "../store/tables.ts";
 import { oneLine } from "../text.ts";
 import { MINUTE } from "../time.ts";
-import { brieflyAwait, readQueue, requireItem } from "./access.ts";
+import { brieflyAwait, readQueue, requireItem } from "./transactions.ts";
 import { waitFor } from "./waiting.ts";
 
 type NamedClaimant = Claimant & { agent: string };

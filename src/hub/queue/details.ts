@@ -13,12 +13,12 @@ import { refsOf } from "../store/refs.ts";
 import type { Item, Ref, Tx } from "../store/tables.ts";
 import { type ItemTally, talliesOf } from "../store/tallies.ts";
 import { toIso } from "../time.ts";
-import { readQueue, requireItem } from "./access.ts";
 import { type AttachmentView, attachmentView } from "./attachments.ts";
 import { holderOf, leadEvidence } from "./evidence.ts";
 import { verdictOn } from "./fixes.ts";
 import { type QuestionView, questionsOn } from "./questions.ts";
 import { relatedTo } from "./related.ts";
+import { readQueue, requireItem } from "./transactions.ts";
 import { type Comment, commentOf, type ItemView, viewOf } from "./views.ts";
 
 const MOST_OTHER_REPORTS = 20;

@@ -11,11 +11,11 @@ import { movePushedRefs } from "../store/refs.ts";
 import { rewriteText } from "../store/search.ts";
 import type { Item, Tx } from "../store/tables.ts";
 import { clip, oneLine, quoted } from "../text.ts";
-import { type Actor, changeItem, requireItem } from "./access.ts";
 import { holderOf, leadEvidence } from "./evidence.ts";
 import { merge, unmerge } from "./merge.ts";
 import { reopenIfRegressed } from "./regressions.ts";
 import { requireOwnProject } from "./tokens.ts";
+import { type Actor, changeItem, requireItem } from "./transactions.ts";
 
 type Fields = Omit<Edit, "duplicate_of">;
 

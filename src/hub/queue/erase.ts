@@ -5,9 +5,9 @@ import { dropMessagesAbout } from "../store/outbox.ts";
 import { eraseRef, refsOf } from "../store/refs.ts";
 import type { Item, Tx } from "../store/tables.ts";
 import { dropTrafficBefore } from "../store/tallies.ts";
-import { requireItem } from "./access.ts";
 import { holderOf } from "./evidence.ts";
 import { recount } from "./merge.ts";
+import { requireItem } from "./transactions.ts";
 
 /** Erases an item with its duplicates, history and files. No poll brings it back. */
 export async function eraseItem({ db, blobs, clock }: Hub, id: string): Promise<void> {

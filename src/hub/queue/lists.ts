@@ -6,8 +6,8 @@ import { itemCounts } from "../store/items.ts";
 import { countItems, selectItems } from "../store/listing.ts";
 import type { Item, Tx } from "../store/tables.ts";
 import { clip, named, quoted } from "../text.ts";
-import { readQueue } from "./access.ts";
 import { leadEvidence } from "./evidence.ts";
+import { readQueue } from "./transactions.ts";
 import { type ItemView, type Page, pageOf, viewOf } from "./views.ts";
 
 async function list<Row>(

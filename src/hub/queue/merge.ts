@@ -6,7 +6,7 @@ import { type Author, addEvent } from "../store/events.ts";
 import { duplicatesOf, updateItem } from "../store/items.ts";
 import { refsOf, updateRef } from "../store/refs.ts";
 import type { Item, Tx } from "../store/tables.ts";
-import { requireItem } from "./access.ts";
+import { requireItem } from "./transactions.ts";
 import { queueWriteBack } from "./transitions.ts";
 
 /** Closes `duplicate` and moves its refs to the survivor, where its later occurrences land. Returns the duplicate. */

@@ -4,7 +4,7 @@ import type { ItemFilter } from "../schema/requests.ts";
 import { Resolution, Status, type TokenRole } from "../schema/vocabulary.ts";
 import { namesInUse, statusCounts } from "../store/facets.ts";
 import { itemCounts } from "../store/items.ts";
-import { readQueue } from "./access.ts";
+import { readQueue } from "./transactions.ts";
 
 export interface Overview {
   /** Every item in the queue, whatever the filters. */

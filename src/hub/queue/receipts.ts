@@ -10,10 +10,10 @@ import { addEvent, eventsOf } from "../store/events.ts";
 import { findItem, touchItem } from "../store/items.ts";
 import { receiptSecret } from "../store/keys.ts";
 import type { EventKind, Item, Tx } from "../store/tables.ts";
-import { changeItem, readQueue, requireItem } from "./access.ts";
 import { answerQuestion } from "./answering.ts";
 import { THE_REPORTER } from "./attachments.ts";
 import { type QuestionView, questionsOn, requireQuestion, unknownQuestion } from "./questions.ts";
+import { changeItem, readQueue, requireItem } from "./transactions.ts";
 import { moveTo } from "./transitions.ts";
 import { type Comment, commentOf } from "./views.ts";
 

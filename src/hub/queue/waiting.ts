@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sum } from "../collections.ts";
 import type { Hub } from "../hub.ts";
 import { itemCounts, itemsWithIds } from "../store/items.ts";
-import { readQueue } from "./access.ts";
+import { readQueue } from "./transactions.ts";
 
 /** However busy the queue is, a waiting call looks no more often than this. */
 const SHORTEST_REST = 50;

@@ -8,8 +8,8 @@ import { Resolution, type Status } from "../schema/vocabulary.ts";
 import { addEvent } from "../store/events.ts";
 import { touchItem, updateItem } from "../store/items.ts";
 import type { Item } from "../store/tables.ts";
-import { type Actor, changeItem } from "./access.ts";
 import { unmerge } from "./merge.ts";
+import { type Actor, changeItem } from "./transactions.ts";
 import { moveTo } from "./transitions.ts";
 
 export interface StatusChange {

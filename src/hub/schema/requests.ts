@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { isObject } from "../collections.ts";
-import { Invalid } from "../errors.ts";
-import { foldSlug, ItemType, Severity, Status } from "./vocabulary.ts";
+import { Invalid, issuesOf } from "../errors.ts";
+import { foldSlug } from "../text.ts";
+import { ItemType, Severity, Status } from "./vocabulary.ts";
 
 /** A word from a fixed list, however it was typed: `In Progress` is `in_progress`. */
 export function word<Words extends z.ZodEnum>(words: Words): z.ZodType<z.output<Words>> {
@@ -22,6 +23,8 @@ export const count = (min: number, max: number): z.ZodType<number> => z.coerce.n
 export const Project = z.string().overwrite(foldSlug).min(1).max(100);
 export const ItemId = name();
 export const Note = z.string().trim().max(5000);
+/** A form leaves a blank name in, so blank means the default. */
+export const AuthorName = z.string().trim().max(100).optional();
 export const CommentBody = name(10_000);
 
 export const ItemFilter = z.object({
@@ -82,6 +85,5 @@ function withoutUnset(input: unknown): unknown {
 export function parse<T>(schema: z.ZodType<T>, input: unknown, problem: string): T {
   const result = schema.safeParse(withoutUnset(input));
   if (result.success) return result.data;
-  const issues = result.error.issues.map(({ path, message }) => ({ path: path.join("."), message }));
-  throw new Invalid(problem, issues);
+  throw new Invalid(problem, issuesOf(result.error));
 }

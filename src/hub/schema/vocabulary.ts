@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { oneLine } from "../text.ts";
 
 export const ItemType = z.enum(["ui", "backend", "usage", "ux"]);
 export type ItemType = z.infer<typeof ItemType>;
@@ -25,8 +24,3 @@ export type Verifier = "agent" | "human" | "production";
 
 /** A ref's state in its source. Under `suppressed` the source drops events, so its silence means nothing. */
 export type UpstreamState = "open" | "resolved" | "archived" | "suppressed" | "merged" | "deleted";
-
-/** Projects and sources are one name however they are typed: ` Shop ` is `shop`. */
-export function foldSlug(name: string): string {
-  return oneLine(name.toWellFormed()).normalize("NFC").toLowerCase();
-}

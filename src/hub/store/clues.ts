@@ -1,5 +1,5 @@
 import { MINUTE } from "../time.ts";
-import { bulkInsert } from "./bulk.ts";
+import { bulkInsert } from "./statements.ts";
 import type { Clue, Item, Tx } from "./tables.ts";
 
 /** A storm brings a new trace with every occurrence, so an item keeps only its newest clues and those that matched. */

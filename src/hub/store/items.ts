@@ -1,6 +1,6 @@
 import { differences, groupBy } from "../collections.ts";
 import type { Status } from "../schema/vocabulary.ts";
-import { bulkInsert } from "./bulk.ts";
+import { bulkInsert } from "./statements.ts";
 import type { Item, ItemCount, Tx } from "./tables.ts";
 
 export function findItem(tx: Tx, id: string): Promise<Item | undefined> {

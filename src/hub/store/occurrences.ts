@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import type { Report } from "../schema/report.ts";
-import { bulkInsert, inStatements } from "./bulk.ts";
+import { bulkInsert, inStatements } from "./statements.ts";
 import type { Occurrence, Ref, Tx } from "./tables.ts";
 
 /** How many of a ref's newest occurrences keep their evidence, beside the pinned ones. */

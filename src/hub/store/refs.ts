@@ -2,7 +2,7 @@ import type { Nullable, SelectQueryBuilder } from "kysely";
 import { differences } from "../collections.ts";
 import type { Status } from "../schema/vocabulary.ts";
 import { DAY } from "../time.ts";
-import { bulkInsert, inStatements } from "./bulk.ts";
+import { bulkInsert, inStatements } from "./statements.ts";
 import type { Item, Ref, Tables, Tx } from "./tables.ts";
 
 export type NewRef = Omit<Ref, "id">;
@@ -70,11 +70,14 @@ export function refsOf(tx: Tx, itemIds: string[]): Promise<Ref[]> {
 
 /** The item, if any, that another source of this project opened for the same error, and this source has no ref on. */
 export async function itemIdWithSignature(tx: Tx, project: string, ref: Ref): Promise<string | undefined> {
+  // Two ranges of the index, where `!=` would read every ref that this source has for the error.
+  const elsewhere = (side: "<" | ">"): SelectQueryBuilder<Tables, "refs", { id: number }> =>
+    tx.selectFrom("refs").select("id").where("signature", "=", ref.signature).where("instance", side, ref.instance);
   const match = await tx
     .selectFrom("refs")
     .innerJoin("items", "items.id", "refs.item_id")
     .select("items.id")
-    .where("signature", "=", ref.signature)
+    .where("refs.id", "in", elsewhere("<").unionAll(elsewhere(">")))
     .where("project", "=", project)
     .where(({ not, exists, selectFrom }) =>
       not(
@@ -87,6 +90,7 @@ export async function itemIdWithSignature(tx: Tx, project: string, ref: Ref): Pr
       ),
     )
     .orderBy("refs.id")
+    .limit(1)
     .executeTakeFirst();
   return match?.id;
 }

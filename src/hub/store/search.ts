@@ -1,7 +1,7 @@
 import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import type { Report } from "../schema/report.ts";
-import { bulkInsert } from "./bulk.ts";
 import type { Database } from "./database.ts";
+import { bulkInsert } from "./statements.ts";
 import type { Item, Tables, Tx } from "./tables.ts";
 
 const SEARCHED_FRAMES = 5;

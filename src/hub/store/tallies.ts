@@ -1,7 +1,7 @@
 import { groupBy, sum } from "../collections.ts";
 import type { Traffic } from "../schema/observation.ts";
 import { HOUR } from "../time.ts";
-import { bulkInsert } from "./bulk.ts";
+import { bulkInsert } from "./statements.ts";
 import type { HourlyCount, Tally, TrafficTally, Tx } from "./tables.ts";
 
 export function startOfHour(at: number): number {

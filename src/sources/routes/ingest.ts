@@ -2,7 +2,7 @@ import type { FastifyRequest } from "fastify";
 import { HubError, Invalid, TooLarge } from "../../hub/errors.ts";
 import { giveWay } from "../../hub/fair-share.ts";
 import { Allowance } from "../../hub/http/allowance.ts";
-import { bytesOf, MB } from "../../hub/http/body.ts";
+import { bytesOf, MB } from "../../hub/http/input.ts";
 import { parseBody } from "../../hub/http/json.ts";
 import { type ErrorBody, errorBody, type Routes, type Site } from "../../hub/http/server.ts";
 import { type Arrival, directDoor, prepare } from "../../hub/intake/prepare.ts";

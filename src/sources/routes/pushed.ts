@@ -1,5 +1,5 @@
 import type { FastifyRequest } from "fastify";
-import { bytesOf } from "../../hub/http/body.ts";
+import { bytesOf } from "../../hub/http/input.ts";
 import type { PushedRequest } from "../connector.ts";
 
 export async function pushedRequest(request: FastifyRequest, receivedAt: number): Promise<PushedRequest> {

@@ -2,7 +2,7 @@ import type { FastifyRequest } from "fastify";
 import { Invalid, Unauthorized } from "../../hub/errors.ts";
 import type { AccessTable } from "../../hub/http/access.ts";
 import { Allowance } from "../../hub/http/allowance.ts";
-import { MB } from "../../hub/http/body.ts";
+import { MB } from "../../hub/http/input.ts";
 import type { Routes, Site } from "../../hub/http/server.ts";
 import { checkedTraffic, noteTraffic } from "../../hub/intake/activity.ts";
 import { type Door, prepare } from "../../hub/intake/prepare.ts";

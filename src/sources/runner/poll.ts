@@ -6,8 +6,8 @@ import type { Stream } from "../connector.ts";
 import { isSourceError } from "../errors.ts";
 import { type Runtime, type Source, streamsOf } from "../source.ts";
 import { Lease } from "./lease.ts";
-import { pollSpan, readWindow, type Span, type Tally, unfinishedSpan } from "./read-stream.ts";
-import { type Failure, isResting, recordOutcome } from "./standing.ts";
+import { type PollCounts, pollSpan, readWindow, type Span, unfinishedSpan } from "./read-stream.ts";
+import { isResting, type PollFailure, recordOutcome } from "./standing.ts";
 import { countTraffic, lookUpRefs } from "./upkeep.ts";
 
 const LOOKUP_EVERY = 30 * MINUTE;
@@ -22,10 +22,10 @@ export interface PollOptions {
   backfillMs?: number;
   /** How long to wait for a stream that another runner holds: a minute, unless the poll is scheduled. */
   patienceMs?: number;
-  onProgress?(sofar: Tally): void;
+  onProgress?(sofar: PollCounts): void;
 }
 
-export interface PollResult extends Tally {
+export interface PollResult extends PollCounts {
   source: string;
   ok: boolean;
   error?: string;
@@ -58,7 +58,7 @@ export async function pollSource(runtime: Runtime, source: Source, options: Poll
 
 class Poll {
   readonly result: PollResult;
-  failure: Failure | undefined;
+  failure: PollFailure | undefined;
   streamsRead = 0;
   readonly #runtime: Runtime;
   readonly #source: Source;

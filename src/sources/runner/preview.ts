@@ -36,10 +36,8 @@ export async function previewSource(runtime: Runtime, source: Source, backfillMs
       })) {
         const { arrivals, rejects } = sortRecords(hub, source, stream.name, records);
         preview.quarantined += rejects.length;
-        for (const {
-          ref: { key },
-          sighting,
-        } of arrivals) {
+        for (const { ref, sighting } of arrivals) {
+          const { key } = ref;
           if (!sighting || found.has(key)) continue;
           const known = (await hub.db.read((tx) => findRef(tx, source.name, key))) !== undefined;
           found.set(key, {

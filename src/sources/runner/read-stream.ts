@@ -15,7 +15,7 @@ const NO_WINDOW = { window_from: null, window_to: null, page_token: null } satis
 
 export type Span = Pick<Window, "from" | "to">;
 
-export interface Tally {
+export interface PollCounts {
   records: number;
   created: number;
   quarantined: number;
@@ -36,7 +36,7 @@ export async function readWindow(
   source: Source,
   lease: Lease,
   span: Span,
-  onPage: (page: Tally) => void,
+  onPage: (page: PollCounts) => void,
 ): Promise<void> {
   const { hub } = runtime;
   const { stream, purpose, window_from, window_to, watermark } = lease.cursor;

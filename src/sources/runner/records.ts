@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { describeIssues, explain } from "../../hub/errors.ts";
+import { describeIssues, explain, issuesOf } from "../../hub/errors.ts";
 import type { Hub } from "../../hub/hub.ts";
 import { digest } from "../../hub/ids.ts";
 import { type Arrival, prepare } from "../../hub/intake/prepare.ts";
@@ -45,6 +45,5 @@ export function asText(record: unknown): string {
 }
 
 export function causeOf(error: unknown): string {
-  if (!(error instanceof z.core.$ZodError)) return explain(error);
-  return describeIssues(error.issues.map(({ path, message }) => ({ path: path.join("."), message })));
+  return error instanceof z.core.$ZodError ? describeIssues(issuesOf(error)) : explain(error);
 }

@@ -4,7 +4,7 @@ export function isSchedule(expression: string): boolean {
   return validate(expression);
 }
 
-export function nextRuns(expression: string, count: number): number[] {
+function nextRuns(expression: string, count: number): number[] {
   const task = createTask(expression, () => {});
   const runs = task.getNextRuns(count).map((run) => run.getTime());
   task.destroy();

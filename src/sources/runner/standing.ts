@@ -13,7 +13,7 @@ import { longestGap } from "./schedule.ts";
 /** One failed poll is weather. This many in a row are worth telling someone. */
 const FAILURES_WORTH_TELLING = 3;
 
-export interface Failure {
+export interface PollFailure {
   error: unknown;
   stream: string;
   mayPause?: boolean;
@@ -53,7 +53,7 @@ export async function isResting({ db, clock }: Hub, { name }: Source): Promise<b
 export async function recordOutcome(
   { hub, log }: Runtime,
   source: Source,
-  failure: Failure | undefined,
+  failure: PollFailure | undefined,
 ): Promise<string | undefined> {
   const error = failure && describeFailure(hub, source, failure);
   if (error) log.warn({ source: source.name, error }, "A poll failed");
@@ -88,7 +88,7 @@ export async function recordOutcome(
   return error;
 }
 
-export function describeFailure({ redactor }: Hub, source: Source, { error, stream }: Failure): string {
+export function describeFailure({ redactor }: Hub, source: Source, { error, stream }: PollFailure): string {
   const cause = isSourceError(error)
     ? error.message
     : `The ${source.connector.name} connector failed: ${causeOf(error)}`;

@@ -15,7 +15,7 @@ export type Evidence = Omit<Report, "title" | "body" | "severity">;
 const NEAR_MS = 30_000;
 
 /** The failed call most likely to be what the pin is about. */
-export function likelyCause(calls: Call[], firstActionAt: number, now: number): Call | undefined {
+function likelyCause(calls: Call[], firstActionAt: number, now: number): Call | undefined {
   return calls.findLast(({ at, failure, wire: { status = 0 } }) => {
     if (failure === undefined || now - at > NEAR_MS) return false;
     // Pages probe for a session or an optional file as they load. A 4xx counts once the user has asked for something.

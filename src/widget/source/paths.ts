@@ -17,7 +17,7 @@ export function viteAddressOf(file: string, page: Document): string | undefined 
 export const isLibrary = (file: string): boolean => /(^|\/)node_modules\//.test(file);
 
 /** For a path relative to the dev server's root. */
-export function fromAppPath(path: string, { appDir }: Roots): string {
+function fromAppPath(path: string, { appDir }: Roots): string {
   const parts: string[] = [];
   for (const part of `${appDir ?? ""}/${path}`.split("/")) {
     if (part === ".." && parts.length && parts.at(-1) !== "..") parts.pop();

@@ -16,7 +16,7 @@ export interface Placement {
 const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(value, high));
 
 /** Where a card goes: inside the view and clear of its target, unless the target leaves no room at all. */
-export function placeBeside(target: Box, width: number, height: number, view: Box): Placement {
+function placeBeside(target: Box, width: number, height: number, view: Box): Placement {
   const [minLeft, maxLeft] = [view.left + MARGIN, view.right - MARGIN - width];
   const [minTop, maxBottom] = [view.top + MARGIN, view.bottom - MARGIN];
   const fullHeight = maxBottom - minTop;

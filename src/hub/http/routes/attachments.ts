@@ -3,12 +3,11 @@ import type { FastifyRequest } from "fastify";
 import * as z from "zod";
 import { attach, detach, findAttachment, MAX_ATTACHMENT_BYTES, type Upload } from "../../queue/attachments.ts";
 import { getItem } from "../../queue/details.ts";
-import { parse, word } from "../../schema/requests.ts";
-import { bytesOf } from "../body.ts";
+import { AuthorName, parse, word } from "../../schema/requests.ts";
 import { actorOf } from "../callers.ts";
+import { bytesOf, queryOf } from "../input.ts";
 import type { Routes } from "../server.ts";
-import { Author, type ItemRequest } from "./items.ts";
-import { filledIn } from "./lists.ts";
+import type { ItemRequest } from "./items.ts";
 
 type AttachmentRequest = FastifyRequest<{ Params: { id: string; attachmentId: string } }>;
 
@@ -20,19 +19,19 @@ const Named = z.object({ name: z.string().default("attachment") });
 const Placed = z.object({
   intent: word(z.enum(["reference", "asset"])).optional(),
   target: z.string().max(500).optional(),
-  author: Author,
+  author: AuthorName,
 });
 
 export const UPLOAD_LIMIT = { bodyLimit: MAX_ATTACHMENT_BYTES };
 
 export async function uploadOf(request: FastifyRequest): Promise<Upload> {
-  const { name } = parse(Named, filledIn(request), "Invalid attachment");
+  const { name } = parse(Named, queryOf(request), "Invalid attachment");
   return { name, mime: request.contentType, bytes: await bytesOf(request) };
 }
 
 export const attachmentRoutes: Routes = (app) => {
   app.post("/feedback/:id/attachments", UPLOAD_LIMIT, async (request: ItemRequest, reply) => {
-    const { author, ...placing } = parse(Placed, filledIn(request), "Invalid attachment");
+    const { author, ...placing } = parse(Placed, queryOf(request), "Invalid attachment");
     const id = await attach(
       request.hub,
       request.params.id,
@@ -60,7 +59,7 @@ export const attachmentRoutes: Routes = (app) => {
   });
 
   app.delete("/feedback/:id/attachments/:attachmentId", async (request: AttachmentRequest) => {
-    const { author } = parse(Placed, filledIn(request), "Invalid query");
+    const { author } = parse(Placed, queryOf(request), "Invalid query");
     await detach(request.hub, request.params.id, request.params.attachmentId, actorOf(request, author));
     return { ok: true };
   });

@@ -2,9 +2,9 @@ import * as z from "zod";
 import { Conflict, Forbidden } from "../../errors.ts";
 import { sameSecret } from "../../ids.ts";
 import { requireOpen } from "../../queue/answering.ts";
-import { runCommand } from "../../queue/commands.ts";
 import { name, parse } from "../../schema/requests.ts";
-import { jsonOf } from "../body.ts";
+import { runCommand } from "../../shell-command.ts";
+import { jsonOf } from "../input.ts";
 import { type Routes, whileWanted } from "../server.ts";
 import type { QuestionRequest } from "./questions.ts";
 

@@ -2,28 +2,26 @@ import * as z from "zod";
 import { actOnItems, BulkAction } from "../../queue/bulk.ts";
 import { getOverview } from "../../queue/overview.ts";
 import { getTrends, Period } from "../../queue/trends.ts";
-import { ItemFilter, ItemId, parse, several } from "../../schema/requests.ts";
-import { jsonOf } from "../body.ts";
+import { AuthorName, ItemFilter, ItemId, parse, several } from "../../schema/requests.ts";
 import { actorOf } from "../callers.ts";
+import { jsonOf, queryOf } from "../input.ts";
 import type { Routes } from "../server.ts";
-import { Author } from "./items.ts";
-import { filledIn } from "./lists.ts";
 
 const MOST_IDS = 200;
 
 const Ids = several(ItemId).refine((ids) => ids.length <= MOST_IDS, `At most ${MOST_IDS} at a time`);
 const OverviewQuery = ItemFilter.omit({ status: true }).extend({ names: z.stringbool().default(true) });
 const TrendsQuery = z.object({ ids: Ids, period: Period.default("14d") });
-const Batch = z.looseObject({ ids: Ids, author: Author });
+const Batch = z.looseObject({ ids: Ids, author: AuthorName });
 
 export const dashboardRoutes: Routes = (app) => {
   app.get("/overview", (request) => {
-    const { names, ...filter } = parse(OverviewQuery, filledIn(request), "Invalid query");
+    const { names, ...filter } = parse(OverviewQuery, queryOf(request), "Invalid query");
     return getOverview(request.hub, filter, names);
   });
 
   app.get("/trends", (request) => {
-    const { ids, period } = parse(TrendsQuery, filledIn(request), "Invalid query");
+    const { ids, period } = parse(TrendsQuery, queryOf(request), "Invalid query");
     return getTrends(request.hub, ids, period);
   });
 

@@ -6,20 +6,17 @@ import { getItem } from "../../queue/details.ts";
 import { editItem } from "../../queue/edit.ts";
 import { eraseItem } from "../../queue/erase.ts";
 import { addComment, setStatus } from "../../queue/work.ts";
-import { CommentBody, Deployment, Edit, Note, parse, word } from "../../schema/requests.ts";
+import { AuthorName, CommentBody, Deployment, Edit, Note, parse, word } from "../../schema/requests.ts";
 import { Status } from "../../schema/vocabulary.ts";
-import { jsonOf } from "../body.ts";
 import { actorOf } from "../callers.ts";
+import { jsonOf } from "../input.ts";
 import { errorBody, type Routes } from "../server.ts";
 
 export type ItemRequest = FastifyRequest<{ Params: { id: string } }>;
 
-/** A form leaves a blank name in, so blank means the default. */
-export const Author = z.string().trim().max(100).optional();
-
-const SignedEdit = Edit.extend({ author: Author });
-const Comment = z.object({ body: CommentBody, author: Author });
-const StatusChange = z.object({ status: word(Status), note: Note.optional(), author: Author });
+const SignedEdit = Edit.extend({ author: AuthorName });
+const Comment = z.object({ body: CommentBody, author: AuthorName });
+const StatusChange = z.object({ status: word(Status), note: Note.optional(), author: AuthorName });
 
 export const itemRoutes: Routes = (app) => {
   app.get("/feedback/:id", async (request: ItemRequest) => (await getItem(request.hub, request.params.id)).details);

@@ -8,6 +8,7 @@ import { count, ListQuery, Project, parse, word } from "../../schema/requests.ts
 import { hasTokens } from "../../store/tokens.ts";
 import { SECOND } from "../../time.ts";
 import { tokenNeeded } from "../guard.ts";
+import { queryOf } from "../input.ts";
 import { type Routes, type Site, whileWanted } from "../server.ts";
 
 const ViewQuery = ListQuery.extend({ view: word(z.enum(["pins", "list"])).optional() });
@@ -19,11 +20,6 @@ const ChangesQuery = z.object({
 /** These would let a page learn, one guess at a time, what a pin does not show. */
 const REVEALING = ["query", "release", "environment"] as const;
 const MOST_RECEIPTS = 100;
-
-/** A form sends the filters that were left blank too. */
-export function filledIn(request: FastifyRequest): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(request.query as object).filter(([, value]) => value !== ""));
-}
 
 function requireProject(request: FastifyRequest, project: string | undefined): void {
   if (request.isInsider || project !== undefined) return;
@@ -43,7 +39,7 @@ async function ownPins(request: FastifyRequest, { hub, receipts }: Site): Promis
 
 export const listRoutes: Routes = (app, site) => {
   app.get("/feedback", async (request) => {
-    const { view, ...query } = parse(ViewQuery, filledIn(request), "Invalid query");
+    const { view, ...query } = parse(ViewQuery, queryOf(request), "Invalid query");
     const ids = await ownPins(request, site);
     if (!request.isInsider) {
       if (view !== "pins" && request.headers.origin === undefined) throw tokenNeeded();
@@ -60,7 +56,7 @@ export const listRoutes: Routes = (app, site) => {
   });
 
   app.get("/changes", async (request, reply) => {
-    const { project, after, wait } = parse(ChangesQuery, filledIn(request), "Invalid query");
+    const { project, after, wait } = parse(ChangesQuery, queryOf(request), "Invalid query");
     const ids = await ownPins(request, site);
     requireProject(request, project);
     const moved = await waitFor(request.hub, wait * SECOND, whileWanted(site, reply), async () => {

@@ -1,6 +1,6 @@
 import { Invalid } from "../../errors.ts";
 import { answerHttp } from "../../mcp/server.ts";
-import { jsonOf } from "../body.ts";
+import { jsonOf } from "../input.ts";
 import { type Routes, whileWanted } from "../server.ts";
 
 function rpcError(code: number, message: string): object {

@@ -1,13 +1,12 @@
 import type { FastifyRequest } from "fastify";
 import * as z from "zod";
-import { asImage } from "../../mcp/images.ts";
+import { asImage } from "../../image.ts";
 import { answerQuestion, dismissQuestion } from "../../queue/answering.ts";
 import { getQuestion, listQuestions } from "../../queue/questions.ts";
-import { parse } from "../../schema/requests.ts";
-import { jsonOf, MB } from "../body.ts";
+import { AuthorName, parse } from "../../schema/requests.ts";
 import { actorOf } from "../callers.ts";
+import { jsonOf, MB } from "../input.ts";
 import type { Routes } from "../server.ts";
-import { Author } from "./items.ts";
 
 export type QuestionRequest = FastifyRequest<{ Params: { id: string } }>;
 
@@ -23,7 +22,7 @@ const PastedImage = z.object({ data: z.string() }).transform(({ data }, context)
 const Answer = z.object({
   feedback: z.string().max(50_000),
   images: z.array(PastedImage).max(MOST_IMAGES).optional(),
-  author: Author,
+  author: AuthorName,
 });
 
 export const questionRoutes: Routes = (app, { commandKey }) => {

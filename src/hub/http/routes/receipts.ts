@@ -5,7 +5,7 @@ import { answerAsReporter, giveVerdict, progressOf, workedItemId } from "../../q
 import { addComment } from "../../queue/work.ts";
 import { CommentBody, Note, parse } from "../../schema/requests.ts";
 import { Allowance } from "../allowance.ts";
-import { jsonOf } from "../body.ts";
+import { jsonOf } from "../input.ts";
 import type { Routes } from "../server.ts";
 import { UPLOAD_LIMIT, uploadOf } from "./attachments.ts";
 

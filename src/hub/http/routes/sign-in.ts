@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { parse } from "../../schema/requests.ts";
 import { Allowance } from "../allowance.ts";
-import { jsonOf } from "../body.ts";
 import { identify, type Locks, remember } from "../callers.ts";
+import { jsonOf } from "../input.ts";
 import type { Routes } from "../server.ts";
 import { pathWithin, sendSignInPage } from "../sign-in-page.ts";
 

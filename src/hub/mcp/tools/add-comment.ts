@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { requireItem } from "../../queue/access.ts";
 import { askOnItem, awaitOutcome, type Outcome, resume } from "../../queue/asking.ts";
 import { Options } from "../../queue/questions.ts";
-import { addComment as comment } from "../../queue/work.ts";
+import { requireItem } from "../../queue/transactions.ts";
+import { addComment } from "../../queue/work.ts";
 import { CommentBody, ItemId, name } from "../../schema/requests.ts";
 import { visible } from "../../text.ts";
 import { SECOND } from "../../time.ts";
+import type { Desk } from "../desk.ts";
 import { framed, UNTRUSTED_FIELDS, UNTRUSTED_LINES } from "../frame.ts";
 import { agentCalling, ClaimId, defineTool, ITEM_OUTPUT, type Reply, type Tool, wrote } from "../tool.ts";
-import { DEFAULT_WAIT_MS, type Desk } from "./desk.ts";
 
 const Input = z
   .strictObject({
@@ -38,7 +38,7 @@ export function addCommentAt(desk: Desk): Tool {
     async run({ id, author, body, claim_id, ask, options, wait_seconds = Infinity, question_id }, call) {
       const { hub, signal } = call;
       const by = agentCalling(call, author, claim_id);
-      if (!ask && !question_id) return wrote(await comment(hub, id, body, by), `Commented on ${id}.`);
+      if (!ask && !question_id) return wrote(await addComment(hub, id, body, by), `Commented on ${id}.`);
 
       const asked = await (question_id
         ? resume(hub, question_id, id)
@@ -55,8 +55,6 @@ export function addCommentAt(desk: Desk): Tool {
     },
   });
 }
-
-export const addComment: Tool = addCommentAt({ waitMs: DEFAULT_WAIT_MS, present: async () => undefined });
 
 function describe(outcome: Outcome, questionId: string, url: string | undefined): Reply {
   if (outcome.status === "pending") {

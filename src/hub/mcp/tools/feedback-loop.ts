@@ -3,8 +3,8 @@ import { explain, HubError } from "../../errors.ts";
 import { type Asked, askInProject, awaitOutcome, type Outcome, resume } from "../../queue/asking.ts";
 import { Options, ProjectDirectory, Prompt } from "../../queue/questions.ts";
 import { name } from "../../schema/requests.ts";
+import type { Desk } from "../desk.ts";
 import { defineTool, type Reply, type Tool } from "../tool.ts";
-import type { Desk } from "./desk.ts";
 
 /** Models fill the arguments that they do not need with empty text. */
 const unlessBlank = (text: z.ZodString): z.ZodType<string | undefined> =>

@@ -1,6 +1,8 @@
+import type { Desk } from "../desk.ts";
 import type { Tool } from "../tool.ts";
-import { addComment } from "./add-comment.ts";
+import { addCommentAt } from "./add-comment.ts";
 import { claimFeedback } from "./claim-feedback.ts";
+import { feedbackLoopAt } from "./feedback-loop.ts";
 import { getFeedback } from "./get-feedback.ts";
 import { getStats } from "./get-stats.ts";
 import { linkChange } from "./link-change.ts";
@@ -10,15 +12,19 @@ import { submitFeedback } from "./submit-feedback.ts";
 import { updateFeedback } from "./update-feedback.ts";
 import { updateStatus } from "./update-status.ts";
 
-export const QUEUE_TOOLS: Tool[] = [
-  submitFeedback,
-  listFeedback,
-  getFeedback,
-  updateFeedback,
-  claimFeedback,
-  updateStatus,
-  addComment,
-  linkChange,
-  resolveFeedback,
-  getStats,
-];
+/** The ten tools with their questions going to `desk`, and `feedback_loop` if it is wanted. */
+export function toolsAt(desk: Desk, withFeedbackLoop = false): Tool[] {
+  return [
+    submitFeedback,
+    listFeedback,
+    getFeedback,
+    updateFeedback,
+    claimFeedback,
+    updateStatus,
+    addCommentAt(desk),
+    linkChange,
+    resolveFeedback,
+    getStats,
+    ...(withFeedbackLoop ? [feedbackLoopAt(desk)] : []),
+  ];
+}

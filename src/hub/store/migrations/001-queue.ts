@@ -79,7 +79,7 @@ const INDEXES: Record<string, IndexLayout> = {
   item_texts_by_item: { on: "item_texts", columns: ["item_id"], unique: true },
   refs_by_key: { on: "refs", columns: ["instance", "key"], unique: true },
   refs_by_item: { on: "refs", columns: ["item_id"] },
-  refs_by_signature: { on: "refs", columns: ["signature"], whereSet: "signature" },
+  refs_by_signature: { on: "refs", columns: ["signature", "instance"], whereSet: "signature" },
   occurrences_with_evidence: { on: "occurrences", columns: ["ref_id", "occurred_at"], whereSet: "evidence" },
   clues_by_value: { on: "clues", columns: ["value", "at"] },
   events_by_item: { on: "events", columns: ["item_id", "id"] },

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { stat } from "node:fs/promises";
 import { PassThrough, type Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Conflict, explain } from "../errors.ts";
-import { quoted } from "../text.ts";
-import { SECOND } from "../time.ts";
+import { Conflict, explain } from "./errors.ts";
+import { quoted } from "./text.ts";
+import { SECOND } from "./time.ts";
 
 /** How long a command has to clean up once it is told to stop. */
 const GRACE = 2 * SECOND;

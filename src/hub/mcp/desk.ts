@@ -1,5 +1,5 @@
-import type { Asked } from "../../queue/asking.ts";
-import { SECOND } from "../../time.ts";
+import type { Asked } from "../queue/asking.ts";
+import { SECOND } from "../time.ts";
 
 /** Most clients give up on a call after 60 seconds. */
 export const DEFAULT_WAIT_MS = 50 * SECOND;

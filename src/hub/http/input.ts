@@ -40,3 +40,8 @@ export async function bytesOf(request: FastifyRequest): Promise<Buffer> {
 export async function jsonOf(request: FastifyRequest): Promise<unknown> {
   return parseBody(await bytesOf(request), request.contentType);
 }
+
+/** The query's parameters. A form also sends those that were left blank, which count as unset. */
+export function queryOf(request: FastifyRequest): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(request.query as object).filter(([, value]) => value !== ""));
+}
