@@ -1,0 +1,77 @@
+import { DatabaseSync } from "@photostructure/sqlite";
+import { SqliteQueryCompiler } from "kysely";
+import { expect, it, onTestFinished } from "vitest";
+import { startTestHub } from "../support/hub.ts";
+import { crash } from "../support/samples.ts";
+
+/** Tables that stay small however many items there are. */
+const SMALL =
+  /^SCAN (item_counts|sources|subscriptions|tokens|item_search VIRTUAL TABLE|(\d+[ -])?(CONSTANT ROW|ROW VALUES))/;
+
+/** The plan of every query that `work` makes the hub build. */
+async function plansOf(work) {
+  const hub = await startTestHub();
+  await hub.report(crash({ route: "/cart", trace_id: "t1", release: "1.0.0" }));
+  const queries = [];
+  const recorder = {
+    transformQuery({ node, queryId }) {
+      queries.push(new SqliteQueryCompiler().compileQuery(node, queryId));
+      return node;
+    },
+    transformResult: async ({ result }) => result,
+  };
+  const { db } = hub.core;
+  for (const method of ["read", "write"]) {
+    const transaction = db[method].bind(db);
+    db[method] = (inside) => transaction((tx) => inside(tx.withPlugin(recorder)));
+  }
+  await work(hub);
+
+  const database = new DatabaseSync(hub.database);
+  onTestFinished(() => database.close());
+  // Subqueries are recorded too, and one that names an outer table cannot stand alone.
+  const whole = queries.filter(({ sql }) => !queries.some((other) => other.sql !== sql && other.sql.includes(sql)));
+  return whole.flatMap(({ sql, parameters }) =>
+    database
+      .prepare(`explain query plan ${sql}`)
+      .all(...parameters)
+      .map(({ detail }) => detail),
+  );
+}
+
+it.each([
+  [
+    "a project's open items",
+    (hub) => hub.items({ project: "shop", status: "open" }),
+    "items_by_priority (project=? AND status=?)",
+  ],
+  ["every project's items", (hub) => hub.call("list_feedback"), "items_by_priority (project=? AND status=?)"],
+  [
+    "the latest items",
+    (hub) => hub.items({ sort: "last_seen" }),
+    "items_by_priority (project=? AND status=? AND severity=?)",
+  ],
+  [
+    "a page's pins",
+    (hub) => hub.items({ view: "pins", project: "shop", route: "/cart", limit: 1 }),
+    "items_by_route (project=? AND route=?)",
+  ],
+  ["a search", (hub) => hub.items({ query: "undefined" }), "item_search VIRTUAL TABLE"],
+  [
+    "the next claim and its brief",
+    (hub) => hub.call("claim_feedback", { agent: "ada" }),
+    "clues_by_value (value=? AND at>? AND at<?)",
+  ],
+  ["a repeated error", (hub) => hub.report(crash({ event_id: "e1" })), "occurrences_with_evidence (ref_id=?)"],
+  [
+    "another source's item for a new error",
+    (hub) => hub.report({ error: { type: "RangeError", message: "no stock" } }),
+    "refs_by_signature (signature=? AND instance<?)",
+  ],
+  ["the counts", (hub) => hub.call("get_stats"), "items_by_lease"],
+])("reaches %s through an index, and scans nothing that grows", async (_name, work, index) => {
+  const plans = await plansOf(work);
+
+  expect(plans.join("\n")).toContain(index);
+  expect(plans.filter((step) => step.startsWith("SCAN") && !SMALL.test(step))).toEqual([]);
+});
