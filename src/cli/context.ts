@@ -4,7 +4,7 @@ import { isPostgresUrl } from "../hub/store/database.ts";
 import { allSubscriptions, subscribe } from "../hub/store/outbox.ts";
 import { webhookSubscriptions, writeBackSubscription } from "../sources/outbox/subscriptions.ts";
 import { type Config, loadConfig } from "./config/load.ts";
-import { chosenPath } from "./paths.ts";
+import { chosenPath, isDatabaseUrl } from "./paths.ts";
 
 /** The flags that every command takes. */
 export interface Flags {
@@ -23,8 +23,7 @@ export function configOf({ config }: Pick<Flags, "config">, connects: boolean): 
 
 export function databaseOf({ db }: Pick<Flags, "db">): string {
   if (db && isPostgresUrl(db.trim())) return db.trim();
-  if (db && /^\w{2,}:\/\//.test(db))
-    throw new SetupError("--db takes the path of a SQLite file, or a postgres:// URL.");
+  if (db && isDatabaseUrl(db)) throw new SetupError("--db takes the path of a SQLite file, or a postgres:// URL.");
   return chosenPath(db, "loopback.db");
 }
 

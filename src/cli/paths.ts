@@ -15,3 +15,8 @@ export function expandHome(path: string): string {
 export function chosenPath(given: string | undefined, defaultName: string): string {
   return given ? resolve(expandHome(given)) : join(homedir(), ".loopback", defaultName);
 }
+
+/** Whether `--db` is a URL of any scheme, and so is not to be resolved as a path. */
+export function isDatabaseUrl(database: string): boolean {
+  return /^\w{2,}:\/\//.test(database);
+}

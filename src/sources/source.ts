@@ -38,8 +38,18 @@ export interface Runtime {
   sleep?(ms: number, signal: AbortSignal): Promise<void>;
 }
 
-export function streamsOf({ connector, options }: Source): Stream[] {
+export function streamsOf({ connector, options }: Pick<Source, "connector" | "options">): Stream[] {
   return connector.read ? (connector.streams?.(options) ?? [{ name: "main" }]) : [];
+}
+
+/** A connector with no `check` of its own is asked for one page of the last minute. False if it has neither. */
+export async function tryCredentials(connector: Connector, context: Context<unknown>): Promise<boolean> {
+  const [stream] = streamsOf({ connector, options: context.options });
+  const to = context.now();
+  if (connector.check) await connector.check(context);
+  else if (stream)
+    await connector.read?.(context, { stream: stream.name, purpose: "poll", from: to - MINUTE, to }, undefined);
+  return Boolean(connector.check ?? stream);
 }
 
 export function doorOf({ name, project, connector }: Source, stream: string): Door {

@@ -1,10 +1,11 @@
 // Wires the widget's parts together.
+
+import { STATUS_NAMES } from "../theme/labels.ts";
 import { type Evidence, startRecording } from "./capture/evidence.ts";
 import { plainFetch } from "./capture/network.ts";
 import type { Config } from "./config.ts";
 import { createDraft, type Fields, toReport } from "./draft.ts";
 import type { Extras } from "./extras.ts";
-
 import { createBoard, isClosed } from "./hub/board.ts";
 import { watchChanges } from "./hub/changes.ts";
 import { createClient, type Pin } from "./hub/client.ts";
@@ -14,7 +15,6 @@ import { currentRoute, onRouteChange } from "./page/route.ts";
 import { resolve } from "./page/selector.ts";
 import { focused } from "./page/tree.ts";
 import { createTitleFlasher, createToasts } from "./ui/attention.ts";
-import { STATUS_NAMES } from "./ui/dom.ts";
 import { formView, type Subject } from "./ui/form.ts";
 import { createLauncher } from "./ui/launcher.ts";
 import { createMarkers } from "./ui/markers.ts";

@@ -122,7 +122,7 @@ export const SentryEvent = shape({
     release: event.release ?? tags.release,
     environment: event.environment ?? tags.environment,
     transaction: event.transaction ?? tags.transaction,
-    message: logged.formatted ?? queryOf(logged.message, logged.params),
+    message: logged.formatted ?? filledIn(logged.message, logged.params),
     template: logged.params?.length || logged.formatted !== logged.message ? logged.message : undefined,
     traceId: trace.trace_id,
     replayId: undashed(replay.replay_id ?? feedback.replay_id ?? tags.replayId ?? tags["replay.id"]),
@@ -136,7 +136,7 @@ function undashed(id: string | undefined): string | undefined {
 }
 
 /** Some loggers leave the formatting to the server. */
-function queryOf(template: string | undefined, params: unknown[] = []): string | undefined {
+function filledIn(template: string | undefined, params: unknown[] = []): string | undefined {
   const left = params.map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
   return template?.replace(/%[sdrf@]|\{\}/g, (placeholder) => left.shift() ?? placeholder);
 }

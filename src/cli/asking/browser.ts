@@ -10,7 +10,7 @@ export function needsOpening({ question, isNew }: Asked): boolean {
 }
 
 /** Opens the person's browser if there is one. The key goes in the fragment, which no server or log sees. */
-export async function openPage(url: string, commandKey: string | undefined): Promise<void> {
+export async function openPage(url: string, commandKey?: string): Promise<void> {
   const { SSH_CONNECTION, DISPLAY, BROWSER } = process.env;
   if (SSH_CONNECTION && !DISPLAY && !BROWSER) return;
   try {

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { explain } from "../../hub/errors.ts";
 import { closeHub, type Hub } from "../../hub/hub.ts";
 import { keyOfProject } from "../../hub/store/keys.ts";
+import { openPage } from "../asking/browser.ts";
 import { SDK_ENDPOINTS } from "../config/sources.ts";
 import { configOf, type Flags, openConfigured, stopSignal } from "../context.ts";
 import { playAgent } from "../demo/agent.ts";
@@ -46,7 +47,7 @@ export async function demo(flags: DemoFlags, port: number): Promise<void> {
     welcomeAgents(shop, ["--db", database, "--config", configFile]);
     await seed(running.url, shop, await sdkSettings(hub, running.url));
     announce(flags, running.url, shop);
-    if (flags.open !== false && process.stdout.isTTY && !stop.signal.aborted) await openBrowser(shop.url);
+    if (flags.open !== false && process.stdout.isTTY && !stop.signal.aborted) await openPage(shop.url);
 
     if (flags.agent || (await wantsAgent(stop.signal))) await playAgent(running.url, shop, stop.signal);
   } finally {
@@ -83,15 +84,6 @@ function announce(flags: DemoFlags, hub: string, shop: Shop): void {
         "Ctrl-C stops the demo and deletes all of it.\n",
     ].join("\n\n"),
   );
-}
-
-async function openBrowser(url: string): Promise<void> {
-  try {
-    const browser = await (await import("open")).default(url);
-    browser.on("error", () => {});
-  } catch {
-    // With no desktop, the printed address is enough.
-  }
 }
 
 /** Waits for Enter, or else until the demo is stopped. */

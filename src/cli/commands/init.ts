@@ -8,16 +8,9 @@ import type { Flags } from "../context.ts";
 import { type Client, clientsNamed } from "../init/clients.ts";
 import { carryOut, type Outcome } from "../init/files.ts";
 import { entryFor, type Setup, stepsOf } from "../init/plan.ts";
-import {
-  ENTRY_NAME,
-  isDatabaseUrl,
-  type LocalServer,
-  parseHubUrl,
-  scriptFrom,
-  TOKEN_VARIABLE,
-} from "../init/server.ts";
+import { ENTRY_NAME, type LocalServer, parseHubUrl, scriptFrom, TOKEN_VARIABLE } from "../init/server.ts";
 import { print, table } from "../output.ts";
-import { chosenPath } from "../paths.ts";
+import { chosenPath, isDatabaseUrl } from "../paths.ts";
 
 export interface InitFlags extends Flags {
   project: string;

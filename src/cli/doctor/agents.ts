@@ -4,14 +4,14 @@ import { resolve } from "node:path";
 import { isObject } from "../../hub/collections.ts";
 import { explain } from "../../hub/errors.ts";
 import { isLoopback } from "../../hub/http/origins.ts";
+import { withoutPassword } from "../../hub/store/database.ts";
 import { clip, named, oneLine, plural } from "../../hub/text.ts";
 import { readText } from "../config/files.ts";
 import type { Flags } from "../context.ts";
 import { CLIENTS, type Client, type Entry } from "../init/clients.ts";
-import { ENTRY_NAME, isDatabaseUrl, TOKEN_VARIABLE } from "../init/server.ts";
+import { ENTRY_NAME, TOKEN_VARIABLE } from "../init/server.ts";
 import { objectAt, readSettings } from "../init/settings.ts";
-import { chosenPath } from "../paths.ts";
-import { shownDatabase } from "./database.ts";
+import { chosenPath, isDatabaseUrl } from "../paths.ts";
 import { type Finding, fail, ok, type Verdict, warn } from "./finding.ts";
 import { connectToProcess, connectToUrl, httpStatusOf, type McpClient } from "./mcp-client.ts";
 import { expand, recognise } from "./recognise.ts";
@@ -73,7 +73,7 @@ async function checkLocal(entry: Entry, reregister: string, { root, db, config }
     const detail = await exercise(await connectToProcess(launch));
     if (database === (db && isDatabaseUrl(db) ? db : chosenPath(db, "loopback.db"))) return ok(detail);
     return warn(
-      `${detail} But it names another database, ${named(shownDatabase(database))}, so it may not see this queue.`,
+      `${detail} But it names another database, ${named(withoutPassword(database))}, so it may not see this queue.`,
       `Give the hub and the agent the same --db. ${reregister}`,
     );
   } catch (error) {

@@ -3,10 +3,10 @@ import { sql } from "kysely";
 import { explain, HubError } from "../../hub/errors.ts";
 import { closeHub, type Hub } from "../../hub/hub.ts";
 import { getStats } from "../../hub/queue/lists.ts";
+import { isPostgresUrl, withoutPassword } from "../../hub/store/database.ts";
 import { plural } from "../../hub/text.ts";
 import type { Config } from "../config/load.ts";
 import { databaseOf, type Flags, openConfigured } from "../context.ts";
-import { isDatabaseUrl } from "../init/server.ts";
 import { fail, ok, type Verdict } from "./finding.ts";
 
 const RESTORE = "Restore it from a backup, or move it aside to start an empty queue.";
@@ -16,7 +16,7 @@ export async function checkDatabase(flags: Flags, config: Config): Promise<{ ver
   let hub: Hub | undefined;
   try {
     const database = databaseOf(flags);
-    const isFile = !isDatabaseUrl(database);
+    const isFile = !isPostgresUrl(database);
     const isNew = isFile && !existsSync(database);
     hub = await openConfigured(database, config);
     if (isFile) await checkPages(hub, database);
@@ -26,7 +26,7 @@ export async function checkDatabase(flags: Flags, config: Config): Promise<{ ver
     const state = isNew
       ? "was not there, so an empty one was made"
       : `can be written, and holds ${plural(total, "item")}`;
-    return { verdict: ok(`${shownDatabase(database)} ${state}.`), hub };
+    return { verdict: ok(`${withoutPassword(database)} ${state}.`), hub };
   } catch (error) {
     if (hub) await closeHub(hub);
     return { verdict: fail(explain(error), error instanceof HubError ? undefined : RESTORE) };
@@ -38,9 +38,4 @@ async function checkPages({ db }: Hub, path: string): Promise<void> {
     .read(async (tx) => (await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(tx)).rows[0]?.quick_check)
     .catch(explain);
   if (fault !== "ok") throw new Error(`${path} is damaged: ${fault}`);
-}
-
-/** A URL's password may be in its credentials or its query. */
-export function shownDatabase(database: string): string {
-  return isDatabaseUrl(database) ? database.replace(/\/\/.*@/, "//").replace(/\?.*/, "") : database;
 }

@@ -8,8 +8,8 @@ import { parseArgs } from "node:util";
 import * as z from "zod";
 import { clip, named } from "../../hub/text.ts";
 import type { Entry } from "../init/clients.ts";
-import { isDatabaseUrl, isSameFile, OWN_CLI } from "../init/server.ts";
-import { expandHome } from "../paths.ts";
+import { isSameFile, OWN_CLI } from "../init/server.ts";
+import { expandHome, isDatabaseUrl } from "../paths.ts";
 import { fail, type Verdict, warn } from "./finding.ts";
 import type { Launch } from "./mcp-client.ts";
 

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { explain } from "../../hub/errors.ts";
 import { closeHub, type Hub } from "../../hub/hub.ts";
-import { formatDuration, MINUTE, SECOND } from "../../hub/time.ts";
+import { formatDuration, SECOND } from "../../hub/time.ts";
 import { healthOf } from "../../sources/health.ts";
-import { callConnector, type Source, streamsOf } from "../../sources/source.ts";
+import { callConnector, type Source, tryCredentials } from "../../sources/source.ts";
 import type { Config } from "../config/load.ts";
 import type { SourceEntry } from "../config/schema.ts";
 import { loadSources } from "../config/sources.ts";
@@ -44,9 +44,12 @@ async function checkSource(hub: Hub, config: Config, name: string, entry: Source
   if (unset) return fail(`${unset} is not set.`, `Export it, or add it to ${join(dirname(config.path), ".env")}.`);
 
   const signal = AbortSignal.timeout(PATIENCE);
+  // Someone is waiting, so a failure is retried at once rather than after a back-off.
+  const runtime = { hub, signal, log: createLog(hub.redactor, "error"), sleep: async () => {} };
   try {
     const [source] = (await loadSources({ ...config, sources: { [name]: entry } })) as [Source];
-    if (!(await tryCredentials(hub, source, signal))) return ok("It only receives, so it has no credentials to try.");
+    const hasTried = await callConnector(runtime, source, (context) => tryCredentials(source.connector, context));
+    if (!hasTried) return ok("It only receives, so it has no credentials to try.");
     const { state, error } = await healthOf(hub, source);
     if (state === "ok" || state === "new") return ok(`${source.connector.name} accepts its credentials.`);
     return warn(
@@ -57,19 +60,4 @@ async function checkSource(hub: Hub, config: Config, name: string, entry: Source
     const cause = signal.aborted ? `There was no answer within ${formatDuration(PATIENCE)}.` : explain(error);
     return fail(hub.redactor.text(cause), `Mend sources.${name} in ${config.path}, or the variables that it reads.`);
   }
-}
-
-/** A connector with no `check` of its own is asked for one page of the last minute. False if it has neither. */
-function tryCredentials(hub: Hub, source: Source, signal: AbortSignal): Promise<boolean> {
-  const { connector } = source;
-  const [stream] = streamsOf(source);
-  // Someone is waiting, so a failure is retried at once rather than after a back-off.
-  const runtime = { hub, signal, log: createLog(hub.redactor, "error"), sleep: async () => {} };
-  return callConnector(runtime, source, async (context) => {
-    const to = context.now();
-    if (connector.check) await connector.check(context);
-    else if (stream)
-      await connector.read?.(context, { stream: stream.name, purpose: "poll", from: to - MINUTE, to }, undefined);
-    return Boolean(connector.check ?? stream);
-  });
 }

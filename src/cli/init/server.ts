@@ -32,8 +32,6 @@ export function isSameFile(one: string, other: string): boolean {
   return existsSync(one) && existsSync(other) && realpathSync(one) === realpathSync(other);
 }
 
-export const isDatabaseUrl = (database: string): boolean => /^\w{2,}:\/\//.test(database);
-
 /** Always a path, never a name for `npx` to look up: whoever registered that name would have their code run. */
 export function scriptFrom(root: string): string {
   // pnpm's real path has the version in it, so the link is the one that survives an upgrade.

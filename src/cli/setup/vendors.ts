@@ -7,6 +7,7 @@ import { explain, SetupError } from "../../hub/errors.ts";
 import { foldSlug } from "../../hub/text.ts";
 import type { Connector } from "../../sources/connector.ts";
 import { causeOf } from "../../sources/runner/records.ts";
+import { tryCredentials } from "../../sources/source.ts";
 import { createVendorClient } from "../../sources/vendor-client.ts";
 import type { VendorClient } from "../../sources/vendor-http.ts";
 import { PLAIN_WORDS } from "../config/load.ts";
@@ -60,7 +61,7 @@ export function httpFor({ retryDelay }: Connector, signal: AbortSignal = new Abo
   return createVendorClient({ signal, retryDelay, now: Date.now, attempts: 2, sleep: (ms) => setTimeout(ms) });
 }
 
-/** Tries the options as a poll would use them. Without a `check`, the first page of the last minute stands in. */
+/** Tries the options as a poll would use them. */
 export async function tryOptions({ connector }: Vendor, written: Record<string, unknown>): Promise<void> {
   const parsed = connector.options.safeParse(written, PLAIN_WORDS);
   if (!parsed.success) {
@@ -71,9 +72,5 @@ export async function tryOptions({ connector }: Vendor, written: Record<string, 
   const { signal } = new AbortController();
   const options = parsed.data;
   const context = { options, signal, http: httpFor(connector, signal), now: Date.now, known: async () => new Map() };
-  if (connector.check) return connector.check(context);
-  const [stream] = connector.streams?.(options) ?? [{ name: "main" }];
-  const to = Date.now();
-  if (stream)
-    await connector.read?.(context, { stream: stream.name, purpose: "poll", from: to - 60_000, to }, undefined);
+  await tryCredentials(connector, context);
 }

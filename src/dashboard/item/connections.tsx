@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { ItemDetails } from "../../hub/queue/details.ts";
+import { STATUS_NAMES } from "../../theme/labels.ts";
 import { whole } from "../lib/format.ts";
-import { STATUSES } from "../lib/labels.ts";
 import { itemPath, Link } from "../lib/router.tsx";
 import { queuePath } from "../queue/filters.ts";
 import { Badge, SourceBadge, StatusMark } from "../ui/badges.tsx";
@@ -67,7 +67,7 @@ export function Connections({ item }: { item: ItemDetails }): ReactNode {
                     {title}
                   </Link>
                   <p className="text-muted-foreground text-xs">
-                    {STATUSES[status]} · {reason}
+                    {STATUS_NAMES[status]} · {reason}
                   </p>
                 </div>
               </li>

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { ItemView } from "../../hub/queue/views.ts";
+import { STATUS_NAMES, TYPE_NAMES } from "../../theme/labels.ts";
 import { classes, compact, counted } from "../lib/format.ts";
-import { STATUSES, TYPES } from "../lib/labels.ts";
 import { itemPath, Link } from "../lib/router.tsx";
 import { Badge, SeverityBadge, SourceBadge, StatusMark } from "../ui/badges.tsx";
 import { Icon } from "../ui/icons.tsx";
@@ -28,7 +28,7 @@ interface ItemRowProps {
 
 export function ItemRow({ item, trend, showsProject, hasQuestion, isSelected, onToggle }: ItemRowProps): ReactNode {
   const isRegressed = item.regressions > 0 && ["open", "triaged", "in_progress"].includes(item.status);
-  const facts = [showsProject && item.project, TYPES[item.type], item.route, item.release];
+  const facts = [showsProject && item.project, TYPE_NAMES[item.type], item.route, item.release];
   return (
     <tr
       data-id={item.id}
@@ -50,9 +50,9 @@ export function ItemRow({ item, trend, showsProject, hasQuestion, isSelected, on
       </td>
       <td className="relative py-2">
         <div className="flex gap-2">
-          <span title={STATUSES[item.status]} className="z-1 flex h-5 items-center">
+          <span title={STATUS_NAMES[item.status]} className="z-1 flex h-5 items-center">
             <StatusMark status={item.status} />
-            <span className="sr-only">{STATUSES[item.status]}</span>
+            <span className="sr-only">{STATUS_NAMES[item.status]}</span>
           </span>
           <div className="min-w-0 space-y-0.5">
             <Link

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import type { Overview } from "../../hub/queue/overview.ts";
 import type { Status } from "../../hub/schema/vocabulary.ts";
+import { entriesOf, STATUS_NAMES } from "../../theme/labels.ts";
 import { whole } from "../lib/format.ts";
-import { entriesOf, STATUSES } from "../lib/labels.ts";
 import { Link } from "../lib/router.tsx";
 import { StatusMark } from "../ui/badges.tsx";
 import { type QueueView, queuePath, UNRESOLVED } from "./filters.ts";
@@ -16,13 +16,13 @@ interface Tab {
 
 const TABS: Tab[] = [
   { label: "Unresolved", covers: UNRESOLVED },
-  ...entriesOf(STATUSES).map(([value, label]) => ({
+  ...entriesOf(STATUS_NAMES).map(([value, label]) => ({
     value,
     label,
     covers: [value],
     mark: <StatusMark status={value} />,
   })),
-  { value: "all", label: "All", covers: Object.keys(STATUSES) as Status[] },
+  { value: "all", label: "All", covers: Object.keys(STATUS_NAMES) as Status[] },
 ];
 
 export function StatusTabs({ view, counts }: { view: QueueView; counts?: Overview["statuses"] }): ReactNode {

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { ItemType, Severity, Status } from "../../hub/schema/vocabulary.ts";
+import { entriesOf, SEVERITY_NAMES, STATUS_NAMES, TYPE_NAMES } from "../../theme/labels.ts";
 import { classes } from "../lib/format.ts";
-import { entriesOf, SEVERITIES, STATUSES, TYPES } from "../lib/labels.ts";
 import type { Choice } from "./menu.tsx";
 
 const TONES = {
@@ -76,10 +76,13 @@ export function StatusMark({ status }: { status: Status }): ReactNode {
   );
 }
 
-export const STATUS_CHOICES: Choice<Status>[] = entriesOf(STATUSES).map(([value, label]) => ({
+export const STATUS_CHOICES: Choice<Status>[] = entriesOf(STATUS_NAMES).map(([value, label]) => ({
   value,
   label,
   mark: <StatusMark status={value} />,
 }));
-export const SEVERITY_CHOICES: Choice<Severity>[] = entriesOf(SEVERITIES).map(([value, label]) => ({ value, label }));
-export const TYPE_CHOICES: Choice<ItemType>[] = entriesOf(TYPES).map(([value, label]) => ({ value, label }));
+export const SEVERITY_CHOICES: Choice<Severity>[] = entriesOf(SEVERITY_NAMES).map(([value, label]) => ({
+  value,
+  label,
+}));
+export const TYPE_CHOICES: Choice<ItemType>[] = entriesOf(TYPE_NAMES).map(([value, label]) => ({ value, label }));

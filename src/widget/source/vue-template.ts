@@ -1,4 +1,5 @@
 // Vue records which file drew an element, but not which line. The line is found by looking for the tag in that file.
+import { squeeze } from "../util.ts";
 
 /** What is known at run time about the tag being looked for. */
 export interface Wanted {
@@ -27,7 +28,6 @@ const NOT_TEMPLATE = /<!--.*?-->|<(script|style)\b.*?<\/\1>/gs;
 
 /** `my-button` and `MyButton` are one name. */
 const fold = (name: string): string => name.replaceAll("-", "").toLowerCase();
-const squeeze = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 function tagsIn(source: string, names: string[]): Tag[] {
   const template = source.replace(NOT_TEMPLATE, (block) => block.replace(/[^\n]/g, ""));

@@ -62,15 +62,6 @@ export function iconButton(name: keyof typeof ICONS, label: string, onClick: () 
   return button({ class: "icon", "aria-label": label, title: label }, onClick, icon(name));
 }
 
-export const STATUS_NAMES: Record<Status, string> = {
-  open: "Open",
-  triaged: "Triaged",
-  in_progress: "In progress",
-  fixed: "Fixed",
-  verified: "Verified",
-  wontfix: "Won't fix",
-};
-
 export const statusDot = (status: Status | "waiting"): HTMLElement =>
   h("span", { class: "dot", "data-status": status }, icon(status));
 

@@ -1,5 +1,5 @@
 import type { CodeLocation } from "../../hub/schema/report.ts";
-import type { ItemType, Severity } from "../../hub/schema/vocabulary.ts";
+import { SEVERITY_NAMES, TYPE_NAMES } from "../../theme/labels.ts";
 import type { Evidence } from "../capture/evidence.ts";
 import type { Draft, Fields } from "../draft.ts";
 import { nameOf } from "../page/describe.ts";
@@ -22,9 +22,6 @@ export interface FormActions {
   submit(fields: Fields, images: File[]): void;
   cancel(): void;
 }
-
-const TYPES: Record<ItemType, string> = { ui: "Interface", backend: "Back end", usage: "Usage", ux: "Experience" };
-const SEVERITIES: Record<Severity, string> = { p0: "P0 Critical", p1: "P1 High", p2: "P2 Normal", p3: "P3 Low" };
 
 /** Says what goes along unasked, so that the person need not describe it. */
 function summary({ extra, console: lines }: Evidence): string {
@@ -76,8 +73,8 @@ export function formView({ element, evidence, code }: Subject, draft: Draft, act
   const more = h(
     "div",
     { class: "more", hidden: "" },
-    h("label", {}, "Type", bind(select(TYPES), "type", evidence.type)),
-    h("label", {}, "Severity", bind(select(SEVERITIES), "severity", "p2")),
+    h("label", {}, "Type", bind(select(TYPE_NAMES), "type", evidence.type)),
+    h("label", {}, "Severity", bind(select(SEVERITY_NAMES), "severity", "p2")),
     h("label", { class: "wide" }, "Expected result", expected),
     h(
       "label",

@@ -1,9 +1,10 @@
+import { STATUS_NAMES } from "../../theme/labels.ts";
 import type { Board } from "../hub/board.ts";
 import type { Pin } from "../hub/client.ts";
 import { isCovered, viewportBox, visibleBox } from "../page/geometry.ts";
 import { resolve } from "../page/selector.ts";
 import { lineage, rootOf } from "../page/tree.ts";
-import { button, fill, h, icon, moveTo, STATUS_NAMES } from "./dom.ts";
+import { button, fill, h, icon, moveTo } from "./dom.ts";
 import type { Stage } from "./stage.ts";
 
 /** The pins as they are drawn on the page. */

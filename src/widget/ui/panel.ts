@@ -1,7 +1,8 @@
 import type { Report } from "../../hub/schema/report.ts";
+import { STATUS_NAMES } from "../../theme/labels.ts";
 import type { Board } from "../hub/board.ts";
 import type { Pin } from "../hub/client.ts";
-import { ago, button, fill, h, iconButton, link, STATUS_NAMES, statusDot } from "./dom.ts";
+import { ago, button, fill, h, iconButton, link, statusDot } from "./dom.ts";
 import type { View } from "./view.ts";
 
 /** How things stand between this page and the hub. */

@@ -1,8 +1,10 @@
 // The entry point of /widget/thread.js.
+
+import { STATUS_NAMES } from "../../theme/labels.ts";
 import type { Board } from "../hub/board.ts";
 import { type Client, type Comment, explain, type Pin, type Question } from "../hub/client.ts";
 import { visibleBox } from "../page/geometry.ts";
-import { ago, button, type Child, cover, fill, h, iconButton, link, STATUS_NAMES, statusDot } from "./dom.ts";
+import { ago, button, type Child, cover, fill, h, iconButton, link, statusDot } from "./dom.ts";
 import { place } from "./placement.ts";
 import { onEnter } from "./shield.ts";
 import type { View } from "./view.ts";
