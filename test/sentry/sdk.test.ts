@@ -70,7 +70,7 @@ describe("the real @sentry/node", () => {
     await runApp({ dsn: (await hub.keys()).sentry_dsn, tracesSampleRate: 1, defaultIntegrations: false }, script);
 
     expect(await hub.items()).toEqual([]);
-    expect(await hub.core.db.read((tx) => trafficOf(tx, "shop", 0))).toMatchObject([
+    expect(await hub.core.db.read((tx) => trafficOf(tx, ["sentry-sdk/shop"], 0))).toMatchObject([
       { release: "shop@1.4.0", environment: "production", count: 1 },
     ]);
   });

@@ -1,4 +1,5 @@
 <script>
+import Cart from "./Cart.svelte";
 </script>
 
 <main>

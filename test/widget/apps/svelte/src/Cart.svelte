@@ -1,5 +1,7 @@
 <!-- The tests expect these exact line numbers. -->
 <script>
+import Button from "./Button.svelte";
+
 let count = $state(1);
 
 function empty() {

@@ -1,6 +1,8 @@
 <!-- The tests expect these exact line numbers. -->
 <script setup>
 import { ref } from "vue";
+import Button from "./Button.vue";
+import Card from "./Card.vue";
 
 const count = ref(1);
 </script>
