@@ -10,7 +10,10 @@ const onPostgres = {
   test: {
     name: "postgres",
     include: [
-      "test/{lifecycle,kit}/*.test.ts",
+      "test/lifecycle/*.test.ts",
+      "test/kit/*.test.ts",
+      // These try the kit's checks, not the store.
+      "!test/kit/broken.test.ts",
       "test/intake/{cases,ingest}.test.ts",
       "test/dashboard/routes.test.ts",
       "test/mcp/tools.test.ts",

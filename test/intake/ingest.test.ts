@@ -349,7 +349,7 @@ describe("grouping", () => {
   });
 });
 
-it("stores one error sent 10,000 times as one small item", async ({ skip }) => {
+it("stores one error sent 10,000 times as one small item", async () => {
   const hub = await startTestHub();
   for (let batch = 0; batch < 10; batch++) {
     const json = times(1000, (place) =>
@@ -360,7 +360,6 @@ it("stores one error sent 10,000 times as one small item", async ({ skip }) => {
 
   expect(await hub.items()).toMatchObject([{ occurrences: 10_000 }]);
   await hub.close();
-  if (!hub.database.endsWith(".db")) skip("Only a SQLite file has a size of its own.");
-  // The reports came to 30 MB.
-  expect(statSync(hub.database).size).toBeLessThan(2 * MB);
+  // The reports came to 30 MB. Only a SQLite file has a size of its own.
+  if (hub.database.endsWith(".db")) expect(statSync(hub.database).size).toBeLessThan(2 * MB);
 });

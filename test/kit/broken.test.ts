@@ -3,7 +3,6 @@ import { describeConnector } from "loopback-hub/testing";
 import { describe, expect, it } from "vitest";
 import helpdesk from "../../examples/custom-connector/helpdesk.mjs";
 import { startHelpdesk } from "../../examples/custom-connector/stand-in.mjs";
-import { onPostgres } from "../support/engine.ts";
 import { failedChecks } from "./kit.ts";
 
 const { read, normalize } = helpdesk;
@@ -145,8 +144,7 @@ const BROKEN = {
   ],
 };
 
-// These try the checks, not the store, so one engine is enough.
-describe.skipIf(onPostgres)("the kit", () => {
+describe("the kit", () => {
   it.each(Object.entries(BROKEN))("fails a connector that %s, and says what to change", async (_, broken) => {
     const [expected, mistake, suite] = broken;
     const failed = await failedChecks({ ...helpdesk, ...mistake }, { standIn: startHelpdesk, ...suite });
