@@ -1,16 +1,30 @@
 import { DatabaseSync } from "@photostructure/sqlite";
 import { SqliteQueryCompiler } from "kysely";
-import { expect, it, onTestFinished } from "vitest";
-import { startTestHub } from "../support/hub.ts";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { createToken } from "../../src/hub/queue/tokens.ts";
+import { httpClient, startTestHub } from "../support/hub.ts";
+import { connectHttp } from "../support/mcp.ts";
 import { crash } from "../support/samples.ts";
 
 /** Tables that stay small however many items there are. */
 const SMALL =
   /^SCAN (item_counts|sources|subscriptions|tokens|item_search VIRTUAL TABLE|(\d+[ -])?(CONSTANT ROW|ROW VALUES))/;
 
-/** The plan of every query that `work` makes the hub build. */
-async function plansOf(work) {
-  const hub = await startTestHub();
+/** A step that reads a whole table, or all of one project's or one source's rows. */
+const grows = (step) =>
+  step.startsWith("SCAN") ? !SMALL.test(step) : /INDEX (items|refs)_\w+ \((project|instance)=\?\)/.test(step);
+
+async function callerOf(hub, project) {
+  const token = await createToken(hub.core, { name: "caller", role: "admin", project });
+  const agent = await connectHttp(hub.url, token);
+  onTestFinished(() => agent.close());
+  return { ...httpClient(hub.url, token), ...agent };
+}
+
+/** The plan of every query that `work` makes the hub build, with a token for `project` or for all. */
+async function plansOf(work, project) {
+  const hub = await startTestHub({ token: "a-token-for-tests" });
+  const caller = await callerOf(hub, project);
   await hub.report(crash({ route: "/cart", trace_id: "t1", release: "1.0.0" }));
   const queries = [];
   const recorder = {
@@ -25,7 +39,7 @@ async function plansOf(work) {
     const transaction = db[method].bind(db);
     db[method] = (inside) => transaction((tx) => inside(tx.withPlugin(recorder)));
   }
-  await work(hub);
+  await work(caller);
 
   const database = new DatabaseSync(hub.database);
   onTestFinished(() => database.close());
@@ -39,7 +53,7 @@ async function plansOf(work) {
   );
 }
 
-it.each([
+const PATHS = [
   [
     "a project's open items",
     (hub) => hub.items({ project: "shop", status: "open" }),
@@ -58,6 +72,11 @@ it.each([
   ],
   ["a search", (hub) => hub.items({ query: "undefined" }), "item_search VIRTUAL TABLE"],
   [
+    "a search within a project",
+    (hub) => hub.items({ query: "undefined", project: "shop", limit: 1 }),
+    "item_search VIRTUAL TABLE",
+  ],
+  [
     "the next claim and its brief",
     (hub) => hub.call("claim_feedback", { agent: "ada" }),
     "clues_by_value (value=? AND at>? AND at<?)",
@@ -69,9 +88,16 @@ it.each([
     "refs_by_signature (signature=? AND instance<?)",
   ],
   ["the counts", (hub) => hub.call("get_stats"), "items_by_lease"],
-])("reaches %s through an index, and scans nothing that grows", async (_name, work, index) => {
-  const plans = await plansOf(work);
+];
 
-  expect(plans.join("\n")).toContain(index);
-  expect(plans.filter((step) => step.startsWith("SCAN") && !SMALL.test(step))).toEqual([]);
+describe.each([
+  ["every project", null],
+  ["one project", "shop"],
+])("a token for %s", (_, project) => {
+  it.each(PATHS)("reaches %s through an index, and scans nothing that grows", async (_name, work, index) => {
+    const plans = await plansOf(work, project);
+
+    expect(plans.join("\n")).toContain(index);
+    expect(plans.filter(grows)).toEqual([]);
+  });
 });

@@ -35,13 +35,16 @@ function toLines(text: string): string[] {
 }
 
 function withoutGaps<T extends object>(fields: T): T {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined && value !== "")) as T;
+  const kept = {} as T;
+  for (const name in fields) if (fields[name] !== undefined && fields[name] !== "") kept[name] = fields[name];
+  return kept;
 }
 
 function finishFrame(frame: Frame): Frame {
   return withoutGaps({
-    ...frame,
     file: frame.file && clip(frame.file, 500),
+    line: frame.line,
+    column: frame.column,
     function: frame.function && clip(frame.function, 500),
     module: frame.module && clip(frame.module, 300),
     context: frame.context?.map(([line, source]): [number, string] => [line, clip(source, 300)]),

@@ -5,8 +5,8 @@ import type { Tables, Tx } from "../tables.ts";
 
 const CACHED_STATEMENTS = 300;
 
-/** The driver never waits, so without this a transaction of many statements would hold up every other request. */
-const GIVING_WAY: KyselyPlugin = {
+/** The driver never waits, so without this a write of many statements would hold up every other request. */
+export const GIVING_WAY: KyselyPlugin = {
   transformQuery: ({ node }) => node,
   async transformResult({ result }) {
     await giveWay();
@@ -27,7 +27,7 @@ export function sqliteCode(error: unknown): number | undefined {
   return errcode === undefined ? undefined : errcode & 0xff;
 }
 
-export function connect(path: string, busyTimeoutMs: number): Connection {
+export function connect(path: string, busyTimeoutMs: number, plugins: KyselyPlugin[] = []): Connection {
   const native = new DatabaseSync(path, { timeout: busyTimeoutMs });
   const statements = new Map<string, SqliteStatement>();
 
@@ -41,7 +41,7 @@ export function connect(path: string, busyTimeoutMs: number): Connection {
   }
 
   const dialect = new SqliteDialect({ database: { prepare, close: () => {} } });
-  return { native, queries: new Kysely<Tables>({ dialect, plugins: [GIVING_WAY] }) };
+  return { native, queries: new Kysely<Tables>({ dialect, plugins }) };
 }
 
 function compile(native: DatabaseSyncInstance, sql: string): SqliteStatement {

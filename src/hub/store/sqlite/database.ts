@@ -6,7 +6,7 @@ import { Unavailable } from "../../errors.ts";
 import { SECOND } from "../../time.ts";
 import type { Database } from "../database.ts";
 import type { Tx } from "../tables.ts";
-import { type Connection, connect, SqliteCode, sqliteCode } from "./connection.ts";
+import { type Connection, connect, GIVING_WAY, SqliteCode, sqliteCode } from "./connection.ts";
 
 const LOCK_PATIENCE = 20 * SECOND;
 const STORAGE_FAULTS = [SqliteCode.full, SqliteCode.io, SqliteCode.readOnly, SqliteCode.cantOpen];
@@ -38,7 +38,7 @@ export class SqliteDatabase implements Database {
   #isConfigured = false;
 
   constructor(path: string) {
-    this.#writer = connect(path, 0);
+    this.#writer = connect(path, 0, [GIVING_WAY]);
     this.#reader = connect(path, 5 * SECOND);
   }
 

@@ -19,13 +19,26 @@ const SEARCH_INDEX = [
    end`,
 ];
 
+// Left to guess, the planner expects ten rows a project, and reads a whole project where an id would do. These fixed
+// figures describe a large queue, so that plans are the same at every size: an index's rows, then rows for each prefix.
+const STATISTICS = [
+  "analyze sqlite_schema",
+  `insert into sqlite_stat1 (tbl, idx, stat) values
+     ('items', 'sqlite_autoindex_items_1', '1000000 1'),
+     ('items', 'items_by_priority', '1000000 5000 500 125 1 1'),
+     ('items', 'items_by_route', '1000000 5000 100 25 1 1 1'),
+     ('items', 'items_by_lease', '100 1'),
+     ('refs', 'refs_by_key', '1000000 5000 1')`,
+  "analyze sqlite_schema",
+];
+
 export const sqliteSchema: SchemaDialect = {
   serial: ["integer", (column) => column.primaryKey().autoIncrement()],
 
   text: sql`text`,
 
   async createOwnTables(tx) {
-    for (const statement of SEARCH_INDEX) await sql.raw(statement).execute(tx);
+    for (const statement of [...SEARCH_INDEX, ...STATISTICS]) await sql.raw(statement).execute(tx);
   },
 
   async version(tx) {
