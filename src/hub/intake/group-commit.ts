@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { HubError } from "../errors.ts";
 
 /** Keeps one commit short enough that reads on the same thread are not held up. */
-const LARGEST_GROUP = 250;
+const LARGEST_GROUP = 100;
 
 interface Waiting<Input, Output> {
   inputs: Input[];

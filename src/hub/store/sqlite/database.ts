@@ -14,9 +14,9 @@ const WRITER_SETTINGS = [
   "journal_mode = WAL",
   "synchronous = FULL",
   "secure_delete = ON",
-  // Index pages are rewritten by commit after commit, so rarer checkpoints copy far less. The log stays near 32 MB.
-  "wal_autocheckpoint = 8000",
-  "journal_size_limit = 33554432",
+  // Rarer checkpoints copy less, since commit after commit rewrites the same index pages, but each holds up reads longer.
+  "wal_autocheckpoint = 2000",
+  "journal_size_limit = 16777216",
   "cache_size = -8000",
   // A statement that inserts many rows keeps an undo journal, which would otherwise go to a temporary file.
   "temp_store = MEMORY",
