@@ -61,9 +61,14 @@ export async function withHub<T>(
   }
 }
 
-/** Aborts on the first SIGINT or SIGTERM. A second one ends the process at once. */
+/**
+ * Aborts on the first SIGINT or SIGTERM. Under npm one Ctrl-C arrives twice, from the terminal and from npm, so it is
+ * the third signal that ends the process at once.
+ */
 export function stopSignal(): AbortController {
   const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  let signals = 0;
+  for (const signal of ["SIGINT", "SIGTERM"])
+    process.on(signal, () => (++signals < 3 ? stop.abort() : process.exit(1)));
   return stop;
 }

@@ -37,6 +37,8 @@ it("on SIGTERM answers all that it stored, ends its waiting calls, and exits wit
   slow.write(`POST /ingest HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n\r\n${body.slice(0, 5)}`);
 
   const acknowledged = await underLoad(hub, () => hub.child.kill("SIGTERM"));
+  // As npm does, when it passes on a signal that the whole process group was sent.
+  hub.child.kill("SIGTERM");
   slow.write(body.slice(5));
 
   expect(String(await once(slow, "data"))).toMatch(/^HTTP\/1.1 201/);
