@@ -90,7 +90,11 @@ export function createMarkers(stage: Stage, board: Board, open: (id: string) => 
       search();
       layout(false);
     },
-    elementOf: (id) => markers.get(id)?.element,
+    elementOf(id: string): Element | undefined {
+      // The next search may be a while off, and the element gone meanwhile.
+      const element = markers.get(id)?.element;
+      return element?.isConnected ? element : undefined;
+    },
     pulse(id: string): void {
       const node = markers.get(id)?.node;
       node?.classList.add("pulse");
