@@ -1,10 +1,9 @@
 import { DatabaseSync } from "@photostructure/sqlite";
 import { SqliteQueryCompiler } from "kysely";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { createToken } from "../../src/hub/queue/tokens.ts";
-import { httpClient, startTestHub } from "../support/hub.ts";
-import { connectHttp } from "../support/mcp.ts";
+import { startTestHub } from "../support/hub.ts";
 import { crash } from "../support/samples.ts";
+import { holder } from "../support/tokens.ts";
 
 /** Tables that stay small however many items there are. */
 const SMALL =
@@ -14,17 +13,10 @@ const SMALL =
 const grows = (step) =>
   step.startsWith("SCAN") ? !SMALL.test(step) : /INDEX (items|refs)_\w+ \((project|instance)=\?\)/.test(step);
 
-async function callerOf(hub, project) {
-  const token = await createToken(hub.core, { name: "caller", role: "admin", project });
-  const agent = await connectHttp(hub.url, token);
-  onTestFinished(() => agent.close());
-  return { ...httpClient(hub.url, token), ...agent };
-}
-
 /** The plan of every query that `work` makes the hub build, with a token for `project` or for all. */
 async function plansOf(work, project) {
   const hub = await startTestHub({ token: "a-token-for-tests" });
-  const caller = await callerOf(hub, project);
+  const caller = await holder(hub, "caller", "admin", project);
   await hub.report(crash({ route: "/cart", trace_id: "t1", release: "1.0.0" }));
   const queries = [];
   const recorder = {

@@ -1,20 +1,12 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { ACCESS } from "../../src/hub/http/access.ts";
-import { createToken } from "../../src/hub/queue/tokens.ts";
 import { newHome } from "../support/binary.ts";
 import { httpClient, startTestHub } from "../support/hub.ts";
-import { connectHttp } from "../support/mcp.ts";
 import { crash, PNG } from "../support/samples.ts";
 import { startSentry } from "../support/sentry/stand-in.ts";
+import { holder } from "../support/tokens.ts";
 
 const ROOT = "a-token-for-tests";
-
-async function holder(hub, name, role, project = null) {
-  const token = await createToken(hub.core, { name, role, project });
-  const agent = await connectHttp(hub.url, token);
-  onTestFinished(() => agent.close());
-  return { ...httpClient(hub.url, token), ...agent, token };
-}
 
 it("makes a token that is shown once, stored as a hash, and dead as soon as it is revoked", async () => {
   const [home, hub] = [newHome(), await startTestHub({ token: ROOT })];
